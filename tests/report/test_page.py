@@ -5,8 +5,9 @@ from firesteel.jobs.catalog import JOBS
 from firesteel.report.charts import specification
 from firesteel.report.evidence import evidence
 from firesteel.report.exhibits import Figure
-from firesteel.report.headlines import headlines, number
+from firesteel.report.headlines import headlines
 from firesteel.report.page import job_page, pipeline_page
+from firesteel.report.wording import number
 
 
 def test_every_job_has_evidence_and_its_charts_are_valid_vega_lite(summary):

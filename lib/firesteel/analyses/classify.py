@@ -6,7 +6,8 @@ from pyspark.sql import DataFrame
 
 from firesteel.analyses import options
 from firesteel.analyses.classifier import Classifier
-from firesteel.analyses.details import ClassifyDetails, Weight
+from firesteel.analyses.details.classify import ClassifyDetails
+from firesteel.analyses.details.features import Weight
 from firesteel.analyses.evaluation import evaluate
 from firesteel.analyses.features.fitting import fit_encoding
 from firesteel.analyses.features.sources import choose_sources
@@ -14,9 +15,9 @@ from firesteel.analyses.features.weights import largest_coefficients, largest_im
 from firesteel.analyses.models import ClassifierKind, Task, kind_named
 from firesteel.analyses.options import ClassifierName, Engine, Names, listed
 from firesteel.analyses.parts import Parts
-from firesteel.analyses.passes import cached
 from firesteel.analyses.result import Result
 from firesteel.engine.columns import require_columns
+from firesteel.engine.passes import cached
 from firesteel.errors import UsageError
 
 

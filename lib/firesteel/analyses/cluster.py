@@ -7,14 +7,14 @@ from pyspark.sql import DataFrame
 from firesteel.analyses import options
 from firesteel.analyses.clusterer import Clusterer
 from firesteel.analyses.cohesion import Cohesion, measure
-from firesteel.analyses.details import Candidate, Cluster, ClusterDetails
+from firesteel.analyses.details.cluster import Candidate, Cluster, ClusterDetails
 from firesteel.analyses.features.fitting import fit_encoding
 from firesteel.analyses.features.sources import choose_sources
 from firesteel.analyses.models import Kind, Task, kind_named
 from firesteel.analyses.options import ClustererName, Engine, Names, Scale
-from firesteel.analyses.passes import cached
 from firesteel.analyses.result import Result
 from firesteel.analyses.traits import describe
+from firesteel.engine.passes import cached
 from firesteel.errors import DataError, UsageError
 
 LARGEST_K_TRIED = 8

@@ -12,7 +12,7 @@ import pandas as pd
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from firesteel.analyses.details import ClassScores, Confusion, RocPoint
+from firesteel.analyses.details.classify import ClassScores, Confusion, RocPoint
 from firesteel.errors import DataError
 from firesteel.tables.keys import constant
 

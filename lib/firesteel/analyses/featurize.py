@@ -7,7 +7,8 @@ import numpy as np
 from pyspark.sql import Column, DataFrame
 
 from firesteel.analyses import options
-from firesteel.analyses.details import FeaturizeDetails, Weight
+from firesteel.analyses.details.features import Weight
+from firesteel.analyses.details.featurize import FeaturizeDetails
 from firesteel.analyses.features.encoding import FEATURES, Encoding
 from firesteel.analyses.features.fitting import fit_encoding
 from firesteel.analyses.features.recipe import Recipe
@@ -15,8 +16,8 @@ from firesteel.analyses.features.sources import choose_sources
 from firesteel.analyses.features.weights import largest_terms
 from firesteel.analyses.fitted import FittedModel
 from firesteel.analyses.options import Engine, Names, Scale
-from firesteel.analyses.passes import cached, fold
 from firesteel.analyses.result import Result
+from firesteel.engine.passes import cached, fold
 from firesteel.engine.vectors import to_matrix, vector_parts
 from firesteel.errors import UsageError
 

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from firesteel import graph as algorithms
-from firesteel.analyses.details import ComponentSize, DegreeBand, GraphDetails, TopVertex
+from firesteel.analyses.details.graph import ComponentSize, DegreeBand, GraphDetails, TopVertex
 from firesteel.analyses.result import Result
 from firesteel.errors import DataError, UsageError
 from firesteel.graph.prepared import Engine

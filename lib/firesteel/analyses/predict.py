@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from firesteel.analyses.details import PredictDetails
+from firesteel.analyses.details.predict import PredictDetails
 from firesteel.analyses.fitted import FittedModel, load_model
 from firesteel.analyses.result import Result
 from firesteel.engine.columns import column

@@ -7,9 +7,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from firesteel.analyses import options
-from firesteel.analyses.details import ItemCount, RecommendDetails
+from firesteel.analyses.details.recommend import ItemCount, RecommendDetails
 from firesteel.analyses.options import Engine
-from firesteel.analyses.passes import cached
 from firesteel.analyses.ratings.columns import RatingColumns, Ratings, complete_rows
 from firesteel.analyses.ratings.factors import Factors
 from firesteel.analyses.ratings.histories import histories
@@ -19,6 +18,7 @@ from firesteel.analyses.ratings.training import RANK, train
 from firesteel.analyses.result import Result
 from firesteel.engine.budget import SETTING, Budget
 from firesteel.engine.columns import column
+from firesteel.engine.passes import cached
 from firesteel.errors import DataError, SetupError, UsageError
 from firesteel.tables.split import split
 

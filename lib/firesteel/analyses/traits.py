@@ -6,7 +6,7 @@ import numpy as np
 from pyspark.sql import DataFrame
 
 from firesteel.analyses.cohesion import Cohesion
-from firesteel.analyses.details import Cluster, Trait
+from firesteel.analyses.details.cluster import Cluster, Trait
 from firesteel.analyses.features.encoders import Feature
 from firesteel.analyses.features.encoding import Encoding
 from firesteel.analyses.features.weights import largest

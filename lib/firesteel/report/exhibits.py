@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from firesteel.report.charts import Chart
-from firesteel.report.headlines import counted, number
 from firesteel.report.summary import Field, Output
+from firesteel.report.wording import counted, number
+
+MOST_BARS = 12
+MOST_GRID_COLUMNS = 10
+SAMPLE_ROWS = 5
 
 _HALF_PAGE = 60  # characters
 

@@ -11,8 +11,9 @@ from markupsafe import Markup
 from firesteel.report import charts
 from firesteel.report.evidence import evidence
 from firesteel.report.exhibits import Figure, first_rows
-from firesteel.report.headlines import counted, headlines, label, number
+from firesteel.report.headlines import headlines
 from firesteel.report.summary import JobSummary, PipelineSummary
+from firesteel.report.wording import counted, label, number
 
 
 def job_page(summary: JobSummary) -> str:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 from scipy import sparse
 
-from firesteel.analyses.details import Unit
+from firesteel.analyses.details.features import Unit
 from firesteel.analyses.features.sources import Source
 from firesteel.engine.vectors import to_matrix
 from firesteel.kernels.examples import Matrix

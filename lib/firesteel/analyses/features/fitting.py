@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pyspark.sql import DataFrame
 
-from firesteel.analyses.details import Input
+from firesteel.analyses.details.features import Input
 from firesteel.analyses.features.encoders import Encoder
 from firesteel.analyses.features.encoding import Encoding
 from firesteel.analyses.features.recipe import (

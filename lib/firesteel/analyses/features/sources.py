@@ -9,7 +9,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from firesteel.analyses.details import Kind
+from firesteel.analyses.details.features import Kind
 from firesteel.analyses.options import Names, listed
 from firesteel.engine.columns import column, quoted, require_columns
 from firesteel.engine.vectors import vector_parts

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from pyspark.sql import DataFrame
 
-from firesteel.analyses.details import Weight
+from firesteel.analyses.details.features import Weight
 from firesteel.analyses.features.encoders import Text
 from firesteel.analyses.features.encoding import Encoding
 

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
-from firesteel.analyses.details import RatingError
-from firesteel.analyses.passes import fold
+from firesteel.analyses.details.recommend import RatingError
 from firesteel.analyses.ratings import histories
 from firesteel.analyses.ratings.factors import NEW, Factors
 from firesteel.analyses.ratings.histories import Entries
+from firesteel.engine.passes import fold
 
 _BANDS = 21
 

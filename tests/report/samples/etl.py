@@ -1,0 +1,4 @@
+def summaries(job, awkward):
+    return {
+        "etl": job("etl", {}) | {"findings": []},
+    }

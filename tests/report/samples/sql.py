@@ -1,0 +1,5 @@
+def summaries(job, awkward):
+    return {
+        "sql": job("sql", {}),
+        "nothing": job("sql", {}, first_rows=()),
+    }
