@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from scipy.sparse import csr_array, issparse
 
 from firesteel.analyses.features.encoding import FEATURES
-from firesteel.analyses.passes import fold
+from firesteel.engine.passes import fold
 from firesteel.engine.vectors import to_matrix, vector_parts
 from firesteel.kernels.examples import Matrix, dense
 from firesteel.kernels.merging import summed

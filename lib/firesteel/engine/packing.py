@@ -32,17 +32,29 @@ def packing_rdd(
     census: Census,
 ) -> RDD:
     """An RDD whose tasks write the blocks, and yield `(handle, note)` for each."""
-    schema = to_arrow_schema(rows.schema)
 
-    def write(partition: int, messages: Iterable[bytes]) -> Iterator[Any]:
-        batches = (pa.ipc.read_record_batch(pa.py_buffer(each), schema) for each in messages)
-        for table in bounded_tables(batches, block_bytes):
+    def write(partition: int, tables: Iterable[pa.Table]) -> Iterator[Any]:
+        for table in tables:
             block = to_block(table)
             yield folder.write(block, partition, len(table)), note and note(block)
 
-    return _exported(rows).mapPartitionsWithIndex(
-        lambda partition, messages: tasks.guarded(census, (), write(partition, messages))
-    )
+    return over_tables(rows, write, block_bytes, census)
+
+
+def over_tables(
+    rows: DataFrame,
+    work: Callable[[int, Iterable[pa.Table]], Iterable[Any]],
+    table_bytes: int,
+    census: Census,
+) -> RDD:
+    """An RDD of what `work(partition, tables)` yields, or else of the problem that it met."""
+    schema = to_arrow_schema(rows.schema)
+
+    def task(partition: int, messages: Iterable[bytes]) -> Iterator[Any]:
+        batches = (pa.ipc.read_record_batch(pa.py_buffer(each), schema) for each in messages)
+        return tasks.guarded(census, (), work(partition, bounded_tables(batches, table_bytes)))
+
+    return _exported(rows).mapPartitionsWithIndex(task)
 
 
 def _exported(rows: DataFrame) -> RDD:

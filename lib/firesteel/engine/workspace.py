@@ -48,6 +48,7 @@ class _Folders:
 
 
 _folders = _Folders()
+census = _folders.census
 
 
 class Workspace:
@@ -108,7 +109,7 @@ class Workspace:
         return handles.cache()
 
     def census(self) -> Census:
-        return _folders.census()
+        return census()
 
     def release(self) -> None:
         _folders.close(self.folder)
@@ -127,9 +128,9 @@ class Workspace:
 
     def _sweep(self) -> None:
         """No job is sure to reach every executor, so every later task sweeps too."""
-        census = self.census()
+        in_use = census()
         everywhere: RDD = self._context.parallelize([], self._context.defaultParallelism)
-        everywhere.mapPartitions(lambda nothing: tasks.guarded(census, nothing, ())).collect()
+        everywhere.mapPartitions(lambda nothing: tasks.guarded(in_use, nothing, ())).collect()
 
 
 def _is_large(value: Any) -> bool:

@@ -9,10 +9,10 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructField
 
 from firesteel.engine.columns import require_columns, unused_name
+from firesteel.engine.partitions import merged_if_small
 from firesteel.errors import DataError, UsageError
 from firesteel.tables.copies import copy_key, fingerprint
 from firesteel.tables.keys import constant
-from firesteel.tables.partitions import merged_if_small
 
 # Rows are ranked by bucket and not one by one, so no task ever sorts more than this many.
 _BUCKETS = 1 << 16

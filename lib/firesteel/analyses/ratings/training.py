@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
 from firesteel.analyses.options import Engine
-from firesteel.analyses.passes import fold
 from firesteel.analyses.ratings import histories
 from firesteel.analyses.ratings.factors import Factors, Ids, Side
 from firesteel.engine.frames import to_table
+from firesteel.engine.passes import fold
 from firesteel.ml import ALS
 
 RANK = 32
