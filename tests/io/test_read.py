@@ -23,7 +23,7 @@ def test_codes_and_clock_times_stay_as_written(make, rows):
 def test_files_are_matched_by_column_name(make, load, tmp_path):
     make("a.csv", "qty,cost\n2,90")
     make("more/b.csv.gz", gzip.compress(b"Cost;qty;tip\n80;3;1,5"))
-    data, _, notes = load(tmp_path)
+    data, _, notes, *_ = load(tmp_path)
     assert sorted(map(tuple, data.collect())) == [(2, 90, None), (3, 80, 1.5)]
     assert notes == ["Some files lack the column 'tip', so it is missing in their rows."]
 
@@ -32,7 +32,7 @@ def test_a_spreadsheets_export(make, load):
     text = (
         "\ufeffStock;;;\r\n\r\nitem ;eur.`net`;item;\r\ntea; 12,50;a;\r\n;;;\r\nrum;1.234,5;b;\r\n"
     )
-    data, _, notes = load(
+    data, _, notes, *_ = load(
         make("é [1] 50%/t {2} 10:30.CSV", text), types={"eur.`net`": "decimal(9,2)"}
     )
     assert data.columns == ["item", "eur.`net`", "item_2"]

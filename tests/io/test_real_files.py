@@ -47,7 +47,7 @@ def slow(*values):
     ],
 )
 def test_published_figures(real_data, load, path, shape, measure, expected):
-    data, rows, _ = load(real_data / path)
+    data, rows, *_ = load(real_data / path)
     assert (rows, len(data.columns)) == shape
     assert tuple(data.selectExpr("count(*)", measure).first()) == (rows, expected)
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """The outcome of an analysis. All of it but `data` and `model` is plain JSON data."""
+    """The outcome of an analysis. All of it but the tables and `model` is plain JSON data."""
 
     job: str
     metrics: dict[str, float | int | None]
@@ -20,6 +20,8 @@ class Result:
     data: "DataFrame" = field(repr=False)
     """The main table."""
     model: "FittedModel | None" = field(default=None, repr=False)
+    rejects: "DataFrame | None" = field(default=None, repr=False)
+    """Rows that were set aside, as file, line, raw and reason."""
     findings: list[str] = field(default_factory=list)
     """Sentences for the reader, the most important first."""
     details: Mapping[str, Any] = field(default_factory=dict, repr=False)

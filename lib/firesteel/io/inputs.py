@@ -21,11 +21,16 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 class Source(NamedTuple):
-    """A table, its number of rows, and what was decided or skipped in reading it."""
+    """A table, its number of rows, and what was decided or skipped in reading it.
+
+    `rejects` holds the `rejected` bad rows, as file, line, raw and reason. It is None without any.
+    """
 
     data: DataFrame
     rows: int
     notes: list[str]
+    rejects: DataFrame | None = None
+    rejected: int = 0
 
 
 class InputFile(NamedTuple):

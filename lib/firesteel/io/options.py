@@ -22,8 +22,8 @@ class ReadOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
-    format: Literal["csv", "tsv", "json", "jsonl", "parquet"] | None = None
-    """The input's format, where its name and first bytes do not tell."""
+    format: str | None = None
+    """The input's format, such as csv or json, where its name and first bytes do not tell."""
 
     sep: str | None = None
     """The character between fields, or "tab", or "space" for any run of spaces."""
@@ -31,8 +31,14 @@ class ReadOptions(BaseModel):
     quote: str | None = None
     """The character around quoted fields, or "none" if quotes are plain text."""
 
+    escape: Literal["backslash", "none"] | None = None
+    """Whether a backslash makes the separator or quote after it plain text."""
+
     header: bool | None = None
     """Whether the table's first row names the columns."""
+
+    header_rows: int | None = Field(default=None, ge=1, le=30)
+    """How many rows the header has, such as 2 with a row of units. Their cells are joined."""
 
     columns: tuple[str, ...] | None = None
     """Names for the columns of a file that has no header."""
@@ -57,6 +63,24 @@ class ReadOptions(BaseModel):
 
     date_order: Literal["dmy", "mdy"] | None = None
     """Day first or month first, which settles dates such as 01/02/2024."""
+
+    records: str | None = Field(default=None, min_length=1)
+    """The keys under which JSON holds its records, such as data.items."""
+
+    flatten: bool | None = None
+    """Turn the fields of nested objects into columns, with names such as address.city."""
+
+    on_bad_rows: Literal["fail", "reject"] | None = None
+    """Stop at a bad row, which is the default, or set it aside with its text and the reason."""
+
+    save_schema: str | None = Field(default=None, min_length=1)
+    """A JSON file to save the columns and their types in."""
+
+    schema_file: str | None = Field(default=None, min_length=1)
+    """A saved schema, or an earlier output, whose columns and types the input must have."""
+
+    on_drift: Literal["fail", "report"] | None = None
+    """Stop if columns have come or gone since the schema, which is the default, or only say so."""
 
     @classmethod
     def of(cls, **options: Any) -> Self:

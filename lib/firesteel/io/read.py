@@ -1,18 +1,17 @@
-"""Reading a file, folder or glob as a DataFrame, with no schema given."""
+"""Reading a file, folder, glob or other source as a DataFrame, with no schema given."""
 
 import logging
 import os
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import Any
 
 from pyspark.sql import DataFrame
 
 from firesteel.engine.columns import column
-from firesteel.errors import DataError, UsageError
+from firesteel.errors import DataError, UsageError, suggest
 from firesteel.io import formulas, storage
-from firesteel.io.formats.delimited import read_delimited
-from firesteel.io.formats.json_records import read_json
-from firesteel.io.formats.parquet import MAGIC, read_parquet
+from firesteel.io.catalog import COMMON_OPTIONS, FORMATS, ORIGINS, Format, Origin
 from firesteel.io.inputs import InputFile, Inputs, find_inputs
 from firesteel.io.inputs import Source as Source
 from firesteel.io.options import ReadOptions
@@ -20,35 +19,14 @@ from firesteel.io.storage import Location
 
 logger = logging.getLogger(__name__)
 
+_BY_NAME = {name: format for format in FORMATS for name in format.names}
 
-class Format(NamedTuple):
-    """`names` serve both as file endings and as values of the option `format`."""
-
-    names: tuple[str, ...]
-    read: Callable[[Inputs, ReadOptions], Source]
-    options: tuple[str, ...]
-
-
-_TEXT = ("encoding", "types", "nulls", "date_order")
-_TABLE = ("sep", "quote", "header", "columns", "skip", "footer", "decimal")
-_FORMATS = (
-    Format(("csv", "tsv"), read_delimited, _TEXT + _TABLE),
-    Format(("json", "jsonl", "ndjson", "geojson"), read_json, _TEXT),
-    Format(("parquet", "pq"), read_parquet, ()),
-)
-_BY_NAME = {name: format for format in _FORMATS for name in format.names}
-
-# For files whose names say nothing. Those that have no reader are named in the refusal.
-_FIRST_BYTES = {
-    MAGIC: "parquet",
-    b"{": "json",
-    b"[{": "json",
-    b"<?xml": "xml",
-    b"SQLite format": "sqlite",
+# Those that have no reader are named in the refusal.
+_FIRST_BYTES = {start: format.names[0] for format in FORMATS for start in format.starts} | {
     b"PK\x03\x04": "zip",
     b"\x1f\x8b": "gzip with no .gz ending",
 }
-_UNSUPPORTED = ("avro", "db", "html", "log", "ods", "orc", "pdf", "sqlite", "xls", "xlsx", "xml")
+_UNSUPPORTED = ("avro", "html", "ods", "pdf", "xls")
 
 
 def read(path: Location | Sequence[Location], **options: Any) -> DataFrame:
@@ -66,22 +44,37 @@ def read(path: Location | Sequence[Location], **options: Any) -> DataFrame:
 def read_source(path: Location | Sequence[Location], options: ReadOptions | None = None) -> Source:
     """The same as `read`, but with the number of rows, and with the notes returned, not logged."""
     options = options or ReadOptions()
-    inputs = find_inputs([path] if isinstance(path, str | os.PathLike) else path)
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    for origin in ORIGINS if len(paths) == 1 else ():
+        if origin.claims(location := os.fspath(paths[0]), options):
+            _require_applicable(options, origin, origin.name)
+            source: Source = resolve_name(origin.reader)(location, options)
+            return source
+    return _read_files(find_inputs(paths), options)
+
+
+def _read_files(inputs: Inputs, options: ReadOptions) -> Source:
+    if options.format and options.format not in _BY_NAME:
+        raise UsageError(
+            f"There is no format {options.format!r}. {suggest(options.format, _BY_NAME)}"
+        )
     format = _BY_NAME[options.format] if options.format else _format_of(inputs)
-    for name in options.given():
-        if name not in ("format", *format.options):
-            kind = format.names[0]
-            raise UsageError(
-                f"The option `{name}` does not apply to {inputs.name}, which is {kind}."
-            )
-    data, rows, notes = format.read(inputs, options)
-    if rows == 0:
+    _require_applicable(options, format, f"{inputs.name}, which is {format.names[0]}")
+    source: Source = resolve_name(format.reader)(inputs, options)
+    data = source.data
+    if source.rows == 0:
         raise DataError(f"{inputs.name} has no rows.")
     if inputs.manifest and inputs.manifest.guards_formulas:
         data = formulas.unguarded(data, spare=inputs.manifest.partition_by)
     if inputs.manifest and inputs.manifest.partition_by:
         data = data.select(*map(column, inputs.manifest.schema.names))
-    return Source(data, rows, list(dict.fromkeys(inputs.notes + notes)))
+    return source._replace(data=data, notes=list(dict.fromkeys(inputs.notes + source.notes)))
+
+
+def _require_applicable(options: ReadOptions, kind: Format | Origin, what: str) -> None:
+    for name in options.given():
+        if name not in (*COMMON_OPTIONS, *kind.options):
+            raise UsageError(f"The option `{name}` does not apply to {what}.")
 
 
 def _format_of(inputs: Inputs) -> Format:
@@ -102,6 +95,6 @@ def _format_of_file(file: InputFile) -> Format:
     if name not in _BY_NAME:
         raise DataError(
             f"Cannot read {file.path}: {name} is not supported. "
-            "Delimited text, JSON and Parquet are; if it is one of them, set the option `format`."
+            "If its name misleads, set the option `format`."
         )
     return _BY_NAME[name]

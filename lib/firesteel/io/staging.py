@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from firesteel.errors import UsageError
 from firesteel.io import storage
 from firesteel.io.preflight import JOB_MARKER, is_litter, not_a_folder, refuse_strangers
 from firesteel.io.storage import Entry, Location
@@ -51,6 +52,20 @@ def stage_beside(out: Location) -> Iterator[str]:
         yield stage
     finally:
         storage.delete(stage)
+
+
+@contextmanager
+def staged_file(out: Location) -> Iterator[str]:
+    """Yield a path to write a file at, which takes the place of `out` if the block succeeds."""
+    if (found := storage.find(out)) and found.is_folder:
+        raise UsageError(f"{out} is a folder, but the output is one file. Choose another path.")
+    with stage_beside(out) as stage:
+        target = _real(out)
+        yield (draft := storage.join(stage, target.rpartition("/")[2]))
+        if target.startswith("/"):
+            Path(draft).replace(target)
+        else:
+            swap(draft, out)
 
 
 def swap(stage: str, out: Location, parts: Sequence[str] = ("",)) -> None:

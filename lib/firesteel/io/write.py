@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
+from pkgutil import resolve_name
+from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -11,6 +13,7 @@ from pyspark.sql.types import DecimalType, NullType, StringType, StructField
 from firesteel.engine.columns import column, require_columns
 from firesteel.errors import UsageError, suggest
 from firesteel.io import formulas, storage
+from firesteel.io.catalog import DESTINATIONS
 from firesteel.io.manifest import MANIFEST, Manifest
 from firesteel.io.options import TYPE_NAMES
 from firesteel.io.staging import contents, stage_beside, swap
@@ -45,6 +48,7 @@ def write(
     *,
     replace_all: bool = False,
     keep_formulas: bool = False,
+    **options: Any,
 ) -> None:
     """Write `df` as the folder `path`, in place of a table that was written there before.
 
@@ -56,6 +60,14 @@ def write(
     keys = [partition_by] if isinstance(partition_by, str) else list(partition_by or [])
     require_columns(df, keys, "partition column")
     _require_distinct_names(df)
+    for destination in DESTINATIONS:
+        if destination.claims(str(path), format):
+            flags = {"replace_all": replace_all, "keep_formulas": keep_formulas}
+            options |= {name: True for name, is_set in flags.items() if is_set}
+            _require_known(options, destination.options)
+            resolve_name(destination.writer)(df, str(path), format, keys, **options)
+            return
+    _require_known(options, ())
     df = df.select(*(_storable(field, field.name in keys) for field in df.schema))
     format = _format_of(path, format)
     manifest = Manifest(format, df.schema, keys, format == "csv" and not keep_formulas)
@@ -69,6 +81,11 @@ def write(
             _save(df, stage, manifest)
         _require_table(path)
         swap(stage, path, list(_partitions(stage, len(keys))) if merging else [""])
+
+
+def _require_known(options: dict[str, Any], known: Sequence[str]) -> None:
+    for name in options.keys() - known:
+        raise UsageError(f"The option `{name}` does not apply to this output.")
 
 
 def _format_of(path: Location, format: str | None) -> str:

@@ -20,7 +20,8 @@ from firesteel.jobs.mistakes import Mistake, validated
 from firesteel.jobs.options import Role
 
 # Each reader option's key, and its name in ReadOptions. `format` belongs to etl's output.
-READER_KEYS = {name.replace("format", "input_format"): name for name in ReadOptions.model_fields}
+_RENAMED = {"format": "input_format"}
+READER_KEYS = {_RENAMED.get(name, name): name for name in ReadOptions.model_fields}
 
 
 class Reference(NamedTuple):

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-SUMMARY, REPORT, DATA, MODEL = "summary.json", "report.html", "data", "model"
+SUMMARY, REPORT = "summary.json", "report.html"
+DATA, MODEL, REJECTS = "data", "model", "rejects"
 
 
 class Finished(NamedTuple):
@@ -31,6 +32,8 @@ class Inputs:
     reading: ReadOptions
     steps: Mapping[str, Finished] = field(default_factory=dict)
     record: list[Input] = field(default_factory=list)
+    rejects: list["DataFrame | None"] = field(default_factory=list)
+    rejected: int = 0
 
     def table(self, source: str) -> "DataFrame":
         from firesteel.io.read import read_source
@@ -42,6 +45,8 @@ class Inputs:
         for note in found.notes:
             logger.warning("%s: %s", source, note)
         self._record(source, found.rows, found.notes)
+        self.rejects.append(found.rejects)
+        self.rejected += found.rejected
         return found.data
 
     def model(self, source: str) -> str:

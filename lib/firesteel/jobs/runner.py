@@ -16,12 +16,14 @@ from firesteel.engine.columns import column
 from firesteel.engine.session import session
 from firesteel.errors import FiresteelError, UsageError
 from firesteel.io import storage
+from firesteel.io.inputs import literal_reader
+from firesteel.io.rejects import all_rejects
 from firesteel.io.staging import staged_folder
 from firesteel.io.write import write
 from firesteel.jobs.definition import Request
 from firesteel.jobs.etl import Converted
 from firesteel.jobs.failures import data_faults_explained
-from firesteel.jobs.inputs import DATA, MODEL, REPORT, SUMMARY, Finished, Inputs
+from firesteel.jobs.inputs import DATA, MODEL, REJECTS, REPORT, SUMMARY, Finished, Inputs
 from firesteel.jobs.paths import masked
 from firesteel.report.page import job_page
 from firesteel.report.summary import FORMAT_VERSION, Field, JobSummary, as_json, as_stored
@@ -41,6 +43,8 @@ def run_job(
         result = request.job.function(inputs, **request.options)
         stored, rows = _store(result, stage)
         summary = _summarize(request, inputs, result, stored, rows, title)
+        if rejected := _store_rejects([*inputs.rejects, result.rejects], stage):
+            summary["metrics"]["rejected"] = rejected
         summary["seconds"] = round(time.perf_counter() - started, 2)
         storage.write_text(storage.join(stage, SUMMARY), as_json(summary))
         storage.write_text(storage.join(stage, REPORT), job_page(summary))
@@ -101,6 +105,14 @@ def _store(result: Result, folder: str) -> tuple[DataFrame, int]:
     write(result.data, path, "parquet")
     stored = _reopened(result, folder)
     return stored, stored.count()
+
+
+def _store_rejects(frames: list[DataFrame | None], folder: str) -> int:
+    rejects = all_rejects(frames)
+    if rejects is None:
+        return 0
+    write(rejects, path := storage.join(folder, REJECTS), "parquet")
+    return literal_reader(session()).schema(rejects.schema).parquet(path).count()
 
 
 def _is_reshaped(result: Result) -> bool:
