@@ -1,0 +1,61 @@
+"""An estimator that fits on packed rows, whether or not MLlib has a twin of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Self, TypeVar
+
+from pyspark.ml import Estimator
+from pyspark.sql import DataFrame
+
+from firesteel.engine.examples import ExampleColumns, pack_examples
+from firesteel.engine.resident import Resident
+from firesteel.engine.workspace import Workspace
+from firesteel.errors import UsageError, suggest
+from firesteel.ml.grid import GridFits
+
+T = TypeVar("T")
+
+
+class PackedEstimator(Estimator):
+    _packed: Resident | None = None  # set while fitting a grid
+
+    def setParams(self, **settings: Any) -> Self:
+        known = [param.name for param in self.params]
+        for name in settings.keys() - known:
+            raise UsageError(
+                f"{type(self).__name__} has no parameter {name!r}. {suggest(name, known)}"
+            )
+        return self._set(**{name: value for name, value in settings.items() if value is not None})
+
+    def fitMultiple(self, dataset: DataFrame, paramMaps: Sequence[Any]) -> Iterator[Any]:
+        """Packs `dataset` once for the whole grid, unless the grid varies the columns."""
+        varied = {
+            param.name for settings in paramMaps for param in settings if param.parent == self.uid
+        }
+        if any(name.endswith("Col") for name in varied):
+            return super().fitMultiple(dataset, paramMaps)
+        estimator = self.copy()
+        estimator._packed = Resident(dataset, self.copy()._pack)
+        return GridFits(
+            lambda index: estimator.fit(dataset, paramMaps[index]),
+            len(paramMaps),
+            release=estimator._packed.release,
+        )
+
+    def _pack(self, workspace: Workspace, rows: DataFrame) -> Any:
+        """What `_run` works on. Of the parameters, it may depend only on the columns' names."""
+        return pack_examples(workspace, rows, self._example_columns())
+
+    def _run(self, dataset: DataFrame, work: Callable[[Any], T]) -> T:
+        if self._packed:
+            return self._packed.use(work)
+        with Resident(dataset, self._pack) as packed:
+            return packed.use(work)
+
+    def _example_columns(self) -> ExampleColumns:
+        features = self.getOrDefault("featuresCol")
+        return ExampleColumns(features, self._column("label"), self._column("weight"))
+
+    def _column(self, role: str) -> str | None:
+        param = f"{role}Col"
+        defined = self.hasParam(param) and self.isDefined(param)
+        return (self.getOrDefault(param) or None) if defined else None
