@@ -1,13 +1,16 @@
 import operator
 from collections import namedtuple
+from itertools import compress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from firesteel.engine.blocks import Blocks
 from firesteel.engine.budget import Budget
-from firesteel.engine.tasks import LocalBlocks
+from firesteel.engine.tasks import Done, LocalBlocks, MergeTree
 from firesteel.errors import DataError
 
 
@@ -43,6 +46,18 @@ def test_results_merge_in_block_order_even_over_several_jobs(pack_numbers, works
     merged = blocks.reduce(np.ndarray.tolist, merge=operator.add, returns=1000)
 
     assert merged == list(range(1000))
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=20))
+def test_the_merge_tree_is_the_same_whichever_task_holds_each_partition(task_of):
+    tree = MergeTree({2 * at: at for at in range(len(task_of))}, lambda left, right: (left, right))
+    leaves = [Done((partition,), "", partition) for partition in tree.leaves]
+    held = [list(compress(leaves, (each == task for each in task_of))) for task in range(4)]
+
+    branches = [branch for own in held for branch in tree.branches(own)]
+
+    assert tree.root(sorted(branches)) == tree.root(leaves)
+    assert len(list(tree.branches(leaves))) == len(leaves).bit_count()
 
 
 def test_named_tuples_add_by_field_and_large_state_arrives(pack_numbers):

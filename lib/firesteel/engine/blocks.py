@@ -8,8 +8,8 @@ blocks give the same bits.
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cache, reduce
-from itertools import accumulate, chain
+from functools import cache, partial, reduce
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from pyspark import RDD
@@ -17,7 +17,7 @@ from pyspark import RDD
 from firesteel.engine import tasks
 from firesteel.engine.placement import InputChanged, Placement, raise_mistakes
 from firesteel.engine.scratch import Handle
-from firesteel.engine.tasks import Kernel, Merge, PerBlock
+from firesteel.engine.tasks import Done, Kernel, Merge, PerBlock
 from firesteel.engine.threads import one_blas_thread
 from firesteel.kernels.merging import summed
 
@@ -72,7 +72,8 @@ class Blocks:
 
     def map(self, kernel: Kernel, *state: Any, returns: int = 0) -> list[Any]:
         """One pass that returns each block's result. See `reduce` for `returns`."""
-        return list(chain.from_iterable(self._pass(kernel, state, list, returns)))
+        outcomes = self._pass(kernel, state, list, iter, returns)
+        return [result for outcome in outcomes for result in outcome.value]
 
     def reduce(self, kernel: Kernel, *state: Any, merge: Merge = summed, returns: int = 0) -> Any:
         """One pass that merges the blocks' results. There must be at least one block.
@@ -80,7 +81,8 @@ class Blocks:
         `returns` is the size in bytes of one partition's result. Give it when that can be large:
         the pass then goes in as many jobs as keep each within the memory budget.
         """
-        return reduce(merge, self._pass(kernel, state, lambda each: reduce(merge, each), returns))
+        tree = self._shelf().tree(merge)
+        return tree.root(self._pass(kernel, state, partial(reduce, merge), tree.branches, returns))
 
     def lend(self, state: Sequence[Any]) -> AbstractContextManager[Sequence[Any]]:
         """`state` sent once, for all the passes inside a `with` block."""
@@ -104,11 +106,11 @@ class Blocks:
             done = self.placement.attempt(
                 self.placement.cached,
                 {first: [first]},
-                lambda _: solver(local, *arguments),
+                lambda only: tasks.visit(only, lambda _: solver(local, *arguments)),
                 local.shelf.census,
             )
             if done:
-                return done[first].value
+                return done[0].value
         with one_blas_thread():
             return solver(self, *arguments)
 
@@ -148,15 +150,22 @@ class Blocks:
         )
 
     def _pass(
-        self, kernel: Kernel, state: Sequence[Any], finish: Callable[[Any], Any], returns: int
-    ) -> Iterator[Any]:
-        """`finish(results of its blocks)` for each partition, in order."""
+        self,
+        kernel: Kernel,
+        state: Sequence[Any],
+        finish_partition: Callable[[Iterator[Any]], Any],
+        finish_task: Callable[[Iterator[Done]], Iterator[Done]],
+        returns: int,
+    ) -> Iterator[Done]:
         shelf, partitions = self._shelf(), list(self._partitions)
         per_job = max(1, self.workspace.budget.bytes // max(1, returns))
         with self.lend(state) as shipped:
 
-            def work(partition: int) -> Any:
-                return finish(shelf.apply(partition, kernel, shipped))
+            def result(partition: int) -> Any:
+                return finish_partition(shelf.apply(partition, kernel, shipped))
+
+            def work(own: Sequence[int]) -> Iterator[Done]:
+                return finish_task(tasks.visit(own, result))
 
             for start in range(0, len(partitions), per_job):
                 wave = partitions[start : start + per_job]

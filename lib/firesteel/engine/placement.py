@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from pyspark import RDD
@@ -15,6 +16,8 @@ log = logging.getLogger(__name__)
 
 # The partitions that each task works on, keyed by the partition whose place it runs in.
 Plan = Mapping[int, Sequence[int]]
+# What a task does with its partitions. It must not start until it is iterated.
+Work = Callable[[Sequence[int]], Iterator[tasks.Done]]
 
 
 class InputChanged(DataError):
@@ -40,59 +43,59 @@ class Placement:
         self.cached = cached
         self.rebuilding = rebuilding
         self.rebuilds = 0
+        self._cores = cached.context.defaultParallelism
         self._homes = {handle.partition: handle.home for handle in handles}
         self._bytes: dict[int, int] = defaultdict(int)
         for handle in handles:
             self._bytes[handle.partition] += handle.nbytes
 
-    def run(self, partitions: Sequence[int], work: Callable[[int], Any], census: Census) -> list:
-        """`work(partition)` for each of `partitions`, in their order."""
+    def run(self, partitions: Sequence[int], work: Work, census: Census) -> list[tasks.Done]:
+        """The outcomes that cover `partitions`, in their order."""
         done = self.attempt(self.cached, self._shared_out(partitions), work, census)
         if missed := _alone(partitions, done):
             found = self.attempt(self.cached, missed, work, census)
-            self._homes |= {partition: outcome.home for partition, outcome in found.items()}
-            done |= found
+            self._homes |= {outcome.partitions[0]: outcome.home for outcome in found}
+            done += found
         if missed := _alone(partitions, done):
             log.info("Rebuilding %d partitions whose tasks did not find their blocks", len(missed))
             self.rebuilds += len(missed)
-            done |= self.attempt(self.rebuilding(), missed, work, census)
+            done += self.attempt(self.rebuilding(), missed, work, census)
         if _alone(partitions, done):
             raise InputChanged
-        return [done[partition].value for partition in partitions]
+        return sorted(done, key=lambda outcome: outcome.partitions)
 
     @staticmethod
-    def attempt(
-        rdd: RDD, plan: Plan, work: Callable[[int], Any], census: Census
-    ) -> dict[int, tasks.Done]:
+    def attempt(rdd: RDD, plan: Plan, work: Work, census: Census) -> list[tasks.Done]:
         """One Spark job. Partitions whose blocks were not found are left out of the result."""
 
         def task(place: int, upstream: Any) -> Iterator[Any]:
-            return tasks.guarded(census, upstream, tasks.visit(plan[place], work))
+            return tasks.guarded(census, upstream, work(plan[place]))
 
         outcomes: list = rdd.context.runJob(rdd.mapPartitionsWithIndex(task), iter, list(plan))
         raise_mistakes(outcomes)
-        return {outcome.partition: outcome for outcome in outcomes}
+        return outcomes
 
     @property
     def on_one_executor(self) -> bool:
         return len(set(self._homes.values())) == 1
 
     def _shared_out(self, partitions: Sequence[int]) -> Plan:
-        """One task per core, however many partitions: any task can map its executor's blocks."""
-        by_home = defaultdict(list)
-        for partition in sorted(partitions, key=self._bytes.__getitem__, reverse=True):
-            by_home[self._homes[partition]].append(partition)
-        cores = -(-self.cached.context.defaultParallelism // len(by_home))
+        """One task per core, however many partitions: any task can map its executor's blocks.
 
-        plan: dict[int, list[int]] = {}
-        for neighbours in by_home.values():
-            load = dict.fromkeys(neighbours[:cores], 0)
-            plan |= {place: [] for place in load}
-            for partition in neighbours:
-                place = partition if partition in load else min(load, key=load.__getitem__)
-                plan[place].append(partition)
-                load[place] += self._bytes[partition]
-        return plan
+        Each takes a run of about equal bytes, since neighbours' results can be merged on the spot.
+        """
+        by_home = defaultdict(list)
+        for partition in partitions:
+            by_home[self._homes[partition]].append(partition)
+        cores = -(-self._cores // len(by_home))
+
+        runs = defaultdict(list)
+        for home, neighbours in by_home.items():
+            sizes = [self._bytes[partition] + 1 for partition in neighbours]
+            share = sum(sizes) / cores
+            for partition, size, end in zip(neighbours, sizes, accumulate(sizes), strict=True):
+                runs[home, (end - size / 2) // share].append(partition)
+        return {run[0]: run for run in runs.values()}
 
 
 def raise_mistakes(outcomes: Sequence[Any]) -> None:
@@ -101,5 +104,6 @@ def raise_mistakes(outcomes: Sequence[Any]) -> None:
             raise outcome
 
 
-def _alone(partitions: Sequence[int], done: Mapping[int, Any]) -> Plan:
-    return {partition: [partition] for partition in partitions if partition not in done}
+def _alone(partitions: Sequence[int], done: Iterable[tasks.Done]) -> Plan:
+    covered = {partition for outcome in done for partition in outcome.partitions}
+    return {partition: [partition] for partition in partitions if partition not in covered}

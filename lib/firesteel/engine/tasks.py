@@ -37,9 +37,41 @@ class PerBlock:
 
 
 class Done(NamedTuple):
-    partition: int
+    """The result for one partition, or for a run of them."""
+
+    partitions: tuple[int, ...]
     home: str
     value: Any
+
+
+@dataclass(frozen=True)
+class MergeTree:
+    """Merges the partitions' results in pairs, then in pairs of pairs, and so on.
+
+    A task merges the branches that it holds whole, which saves traffic, and the driver merges the
+    rest. The tree is the same whoever merges what, and so are the bits.
+    """
+
+    leaves: Mapping[int, int]  # each partition's place, from 0
+    merge: Merge
+
+    def branches(self, outcomes: Iterable[Done]) -> Iterator[Done]:
+        held: list[Done] = []
+        for right in outcomes:
+            while held and self._are_siblings(held[-1], right):
+                left = held.pop()
+                value = self.merge(left.value, right.value)
+                right = Done(left.partitions + right.partitions, right.home, value)
+            held.append(right)
+        yield from held
+
+    def root(self, outcomes: Iterable[Done]) -> Any:
+        return reduce(self.merge, (branch.value for branch in self.branches(outcomes)))
+
+    def _are_siblings(self, left: Done, right: Done) -> bool:
+        size, start = len(left.partitions), self.leaves[left.partitions[0]]
+        follows = self.leaves[right.partitions[0]] == start + size
+        return follows and len(right.partitions) == size and start % (2 * size) == 0
 
 
 @dataclass(frozen=True)
@@ -59,6 +91,9 @@ class Shelf:
                 raise BlockMissing from None
             yield kernel(block, *(_unwrapped(value, position) for value in state))
 
+    def tree(self, merge: Merge) -> MergeTree:
+        return MergeTree({partition: at for at, partition in enumerate(self.partitions)}, merge)
+
 
 @dataclass(frozen=True)
 class LocalBlocks:
@@ -69,17 +104,17 @@ class LocalBlocks:
     first_rows: PerBlock
 
     def map(self, kernel: Kernel, *state: Any, returns: int = 0) -> list[Any]:
-        return [result for results in self._by_partition(kernel, state) for result in results]
+        partitions = self.shelf.partitions
+        return [result for each in partitions for result in self.shelf.apply(each, kernel, state)]
 
     def reduce(self, kernel: Kernel, *state: Any, merge: Merge = summed, returns: int = 0) -> Any:
-        merged = (reduce(merge, results) for results in self._by_partition(kernel, state))
-        return reduce(merge, merged)
+        return self.shelf.tree(merge).root(
+            Done((partition,), "", reduce(merge, self.shelf.apply(partition, kernel, state)))
+            for partition in self.shelf.partitions
+        )
 
     def lend(self, state: Sequence[Any]) -> AbstractContextManager[Sequence[Any]]:
         return nullcontext(state)
-
-    def _by_partition(self, kernel: Kernel, state: Sequence[Any]) -> Iterator[Iterator[Any]]:
-        return (self.shelf.apply(partition, kernel, state) for partition in self.shelf.partitions)
 
 
 def guarded(census: Census, upstream: Iterable[Any], results: Iterable[Any]) -> Iterator[Any]:
@@ -98,7 +133,7 @@ def visit(partitions: Iterable[int], work: Callable[[int], Any]) -> Iterator[Don
     """Do `work` for each partition whose blocks are here. The driver notices the others."""
     for partition in partitions:
         try:
-            yield Done(partition, scratch.home(), work(partition))
+            yield Done((partition,), scratch.home(), work(partition))
         except BlockMissing:
             continue
 

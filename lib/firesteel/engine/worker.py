@@ -1,13 +1,17 @@
 """Keeping a reused Python worker quick between tasks."""
 
+import ctypes
 import gc
 import socket
 import sys
 import traceback
 import zipimport
 from contextlib import suppress
+from functools import cache
 
 _modules_when_frozen = 0
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's names for mallopt's settings
 
 
 def hurry() -> None:
@@ -15,6 +19,7 @@ def hurry() -> None:
 
     Over TCP the JVM holds back the task's input until then, and Linux would wait 40 ms.
     """
+    _reuse_freed_memory()
     callers = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
     # Only time is lost on another system or another layout of PySpark. Unix sockets do not wait.
     with suppress(StopIteration, KeyError, AttributeError, OSError):
@@ -22,6 +27,15 @@ def hurry() -> None:
         descriptor = main.f_locals["infile"].fileno()
         with socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as link:
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """glibc gives each freed array back to the system, and the next one faults in page by page."""
+    with suppress(AttributeError, OSError, TypeError):  # another C library
+        configure = ctypes.CDLL(None).mallopt
+        configure(_MMAP_THRESHOLD, 32 << 20)
+        configure(_TRIM_THRESHOLD, 128 << 20)
 
 
 def settle() -> None:
