@@ -46,7 +46,7 @@ def run_log(warnings: logging.Handler) -> Iterator[IO[bytes]]:
 
 
 def _shortened(error: Exception, log: Path) -> FiresteelError:
-    from firesteel.jobs.failures import spark_cause
+    from firesteel.engine.failures import spark_cause
 
     short = FiresteelError(f"The run failed with {type(error).__name__}: {spark_cause(error)}")
     for note in [*getattr(error, "__notes__", ()), f"The traceback and Spark's log are in {log}"]:

@@ -13,6 +13,7 @@ from pyspark.sql.types import NumericType
 
 from firesteel.analyses.result import Result
 from firesteel.engine.columns import column
+from firesteel.engine.failures import data_faults_explained
 from firesteel.engine.session import session
 from firesteel.errors import FiresteelError, UsageError
 from firesteel.io import storage
@@ -22,7 +23,6 @@ from firesteel.io.staging import staged_folder
 from firesteel.io.write import write
 from firesteel.jobs.definition import Request
 from firesteel.jobs.etl import Converted
-from firesteel.jobs.failures import data_faults_explained
 from firesteel.jobs.inputs import DATA, MODEL, REJECTS, REPORT, SUMMARY, Finished, Inputs
 from firesteel.jobs.paths import masked
 from firesteel.report.page import job_page

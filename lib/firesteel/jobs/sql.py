@@ -33,7 +33,7 @@ def sql(
     """
     from pyspark.errors import AnalysisException
 
-    from firesteel.jobs.failures import spark_cause
+    from firesteel.engine.failures import spark_cause
 
     spark = fs.session()
     # The views go once the query is bound to them, so no later step can lean on them unseen.
