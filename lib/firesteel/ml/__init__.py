@@ -22,6 +22,18 @@ _NATIVE = {
     "RandomForestRegressor": "trees.estimators",
 }
 
+# Likewise the classes that MLlib lacks.
+_OWN = {
+    "BoostedTreesClassifier": "boosting.estimators",
+    "BoostedTreesModel": "boosting.estimators",
+    "BoostedTreesRegressor": "boosting.estimators",
+    "LeastSquares": "squares",
+    "LinearModel": "squares",
+    "LinearSVM": "squares",
+    "MixedNaiveBayes": "bayes",
+    "MixedNaiveBayesModel": "bayes",
+}
+
 _MIRRORED = (
     *("pipeline", "base", "classification", "clustering", "evaluation", "feature", "fpm"),
     *("functions", "linalg", "param", "recommendation", "regression", "stat", "tuning", "util"),
@@ -31,7 +43,7 @@ _ALSO_MIRRORED = ("common", "image", "param.shared", "tree", "wrapper")
 
 _AT_THE_TOP = ("Estimator", "Model", "Pipeline", "PipelineModel", "Transformer", "UnaryTransformer")
 
-__all__ = [*_NATIVE, *_AT_THE_TOP, *_MIRRORED]
+__all__ = [*_NATIVE, *_OWN, *_AT_THE_TOP, *_MIRRORED]
 
 
 def _from_module(module: str, name: str) -> Any:
@@ -43,6 +55,8 @@ def _from_module(module: str, name: str) -> Any:
 
 def __getattr__(name: str) -> Any:
     """Names load on first use: executors import the solvers from here, and need no MLlib."""
+    if name in _OWN:
+        return getattr(import_module(f"{__name__}.{_OWN[name]}"), name)
     if name in _MIRRORED + _ALSO_MIRRORED:
         return sys.modules[f"{__name__}.{name}"]
     for module in () if name.startswith("_") else _MIRRORED:

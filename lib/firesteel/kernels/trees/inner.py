@@ -43,3 +43,18 @@ def prefetch(_: Any, address: Any) -> Any:
         builder.call(function, [pointer, *flags])
 
     return types.void(types.int64), generate
+
+
+@intrinsic
+def add_to_cell(_: Any, address: Any, first: Any, second: Any) -> Any:
+    """Add (first, second, 1, 0) to the four doubles at `address`, in one instruction."""
+
+    def generate(_: Any, builder: ir.IRBuilder, __: Any, arguments: list[ir.Value]) -> None:
+        four = ir.VectorType(ir.DoubleType(), 4)
+        values = ir.Constant(four, [0.0, 0.0, 1.0, 0.0])
+        for place in range(2):
+            values = builder.insert_element(values, arguments[1 + place], cgutils.int32_t(place))
+        cell = builder.inttoptr(arguments[0], four.as_pointer())
+        builder.store(builder.fadd(builder.load(cell, align=8), values), cell, align=8)
+
+    return types.void(types.int64, types.float64, types.float64), generate

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firesteel.kernels.trees.bins import Bins
+
 LEAF = -1
 
 NODE = np.dtype(
@@ -24,6 +26,13 @@ NODE = np.dtype(
 )
 
 FEATURE = np.dtype([("bins", np.int32), ("bin_of_zero", np.int32), ("categorical", np.bool_)])
+
+
+def features_of(bins: Bins) -> np.ndarray:
+    features = np.empty(len(bins.categories), FEATURE)
+    features["bins"], features["bin_of_zero"] = bins.sizes, bins.of_zero
+    features["categorical"] = bins.categories > 0
+    return features
 
 
 class Rules(NamedTuple):

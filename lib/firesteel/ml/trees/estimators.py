@@ -6,11 +6,11 @@ from pyspark.ml import classification, regression
 from pyspark.sql import DataFrame
 
 from firesteel.engine.blocks import Blocks
-from firesteel.ml.attributes import declared_categories, declared_classes
 from firesteel.ml.native import NativeEstimator, java_doubles, jvm
+from firesteel.ml.trees.binning import Binning
 from firesteel.ml.trees.nodes import jvm_roots
 from firesteel.ml.trees.settings import Settings
-from firesteel.ml.trees.training import Forest, Task, train
+from firesteel.ml.trees.training import Forest, train
 
 
 class _TreeEstimator(NativeEstimator):
@@ -25,10 +25,9 @@ class _TreeEstimator(NativeEstimator):
 
     def _train(self, rows: DataFrame, examples: Blocks, width: int) -> Forest:
         given = {name: self.getOrDefault(name) for name in Settings._fields if self.hasParam(name)}
-        columns = self._example_columns()
-        categories = declared_categories(rows, columns.features, width)
-        classes = declared_classes(rows, self.getOrDefault("labelCol"))
-        return train(examples, Task(Settings(**given), columns, categories, classes))
+        settings = Settings(**given)
+        binning = Binning.of(rows, self._example_columns(), width, settings.classifies)
+        return train(examples, binning, settings)
 
     def _model(self, forest: Forest) -> Any:
         width, classes = len(forest.rules.features), forest.rules.classes

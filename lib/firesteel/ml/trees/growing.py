@@ -18,7 +18,7 @@ def whole_trees(examples: Blocks, layout: Layout, rules: Rules, count: int) -> l
     """Every task gets all the binned rows, and grows its own trees from them."""
     workspace = examples.workspace
     tasks = min(count, workspace.cores)
-    copies = _regrouped(examples, layout, [range(tasks)] * len(examples), tasks)
+    copies = regrouped(examples, layout, [range(tasks)] * len(examples), tasks)
     tree_bytes = rules.most_nodes(examples.rows) * rules.node_bytes
     per_task = max(1, workspace.budget.bytes // tree_bytes // tasks)
     trees: list[Tree] = []
@@ -55,7 +55,7 @@ def shards(examples: Blocks, layout: Layout, size: int) -> Blocks:
     if count >= len(examples):
         return examples.derive(bins.to_binned, examples.first_rows, layout)
     middles = np.add(examples.first_rows.values, [block.rows // 2 for block in examples.handles])
-    return _regrouped(examples, layout, [[row * count // rows] for row in middles], count)
+    return regrouped(examples, layout, [[row * count // rows] for row in middles], count)
 
 
 def _batches(level: Sequence[Shoots], most_nodes: int) -> Iterator[list[Shoots]]:
@@ -74,7 +74,7 @@ def _batches(level: Sequence[Shoots], most_nodes: int) -> Iterator[list[Shoots]]
         yield batch
 
 
-def _regrouped(
+def regrouped(
     examples: Blocks, layout: Layout, destinations: Sequence[Sequence[int]], count: int
 ) -> Blocks:
     """Bin each block and send it to its destinations, which join what they receive."""

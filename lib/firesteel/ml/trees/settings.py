@@ -3,12 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from firesteel.kernels.trees.bins import Layout
 from firesteel.kernels.trees.sampling import times_drawn
 from firesteel.kernels.trees.totals import Totals
-from firesteel.kernels.trees.tree import FEATURE, Rules
+from firesteel.kernels.trees.tree import Rules, features_of
 
 
 class Settings(NamedTuple):
@@ -43,10 +41,7 @@ class Settings(NamedTuple):
         return math.ceil(float(strategy) * width)
 
     def rules(self, layout: Layout, classes: int, totals: Totals) -> Rules:
-        bins = layout.bins
-        features = np.empty(len(bins.categories), FEATURE)
-        features["bins"], features["bin_of_zero"] = bins.sizes, bins.of_zero
-        features["categorical"] = bins.categories > 0
+        features = features_of(layout.bins)
         return Rules(
             features,
             features_per_node=self.features_per_node(len(features)),

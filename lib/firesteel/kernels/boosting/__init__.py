@@ -1,0 +1,1 @@
+"""Gradient boosting on the histograms of binned rows."""
