@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from firesteel.analyses.fitted import load_model as load_model
     from firesteel.analyses.predict import predict as predict
     from firesteel.analyses.recommend import recommend as recommend
+    from firesteel.analyses.regress import regress as regress
     from firesteel.engine.session import session as session
     from firesteel.errors import FiresteelError as FiresteelError
     from firesteel.io.read import read as read
@@ -30,6 +31,7 @@ _HOMES = {
     "predict": "analyses.predict",
     "read": "io.read",
     "recommend": "analyses.recommend",
+    "regress": "analyses.regress",
     "session": "engine.session",
     "split": "tables.split",
     "write": "io.write",

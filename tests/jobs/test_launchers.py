@@ -16,6 +16,7 @@ ARGUMENTS = {
     "etl": ["data/books.csv"],
     "sql": ["SELECT * FROM b", "--table", "b=data/books.csv"],
     "featurize": ["data/new_reviews.csv", "--text", "body"],
+    "regress": ["data/customers.csv", "--label", "age"],
     "classify": ["data/reviews.jsonl", "--label", "spam", "--text", "body"],
     "cluster": ["data/orders.csv", "--k", "3", "--features", "percent_off"],
     "recommend": ["data/ratings.csv", "--user", "customer", "--item", "book", "--rating", "stars"],

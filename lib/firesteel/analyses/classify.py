@@ -1,22 +1,23 @@
 """Fit a classifier to a raw table, and score it on rows that it has not seen."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
 from pyspark.sql import DataFrame
 
 from firesteel.analyses import options
-from firesteel.analyses.classifier import Classifier
+from firesteel.analyses.classifier import Classifier, Decision
 from firesteel.analyses.details.classify import ClassifyDetails
-from firesteel.analyses.details.features import Weight
-from firesteel.analyses.evaluation import evaluate
-from firesteel.analyses.features.fitting import fit_encoding
-from firesteel.analyses.features.sources import choose_sources
-from firesteel.analyses.features.weights import largest_coefficients, largest_importances
-from firesteel.analyses.models import ClassifierKind, Task, kind_named
-from firesteel.analyses.options import ClassifierName, Engine, Names, listed
-from firesteel.analyses.parts import Parts
+from firesteel.analyses.labels import Labels, class_named, find_classes, match_classes, tally
+from firesteel.analyses.options import Auto, ClassifierName, Engine, Names, Scale, ThresholdRule
 from firesteel.analyses.result import Result
-from firesteel.engine.columns import require_columns
+from firesteel.analyses.supervised import account
+from firesteel.analyses.supervised.evaluation import best_threshold, evaluate
+from firesteel.analyses.supervised.parts import Part, require_test_labels
+from firesteel.analyses.supervised.plan import Plan
+from firesteel.analyses.supervised.study import Study, study
+from firesteel.analyses.supervised.targets import Target
 from firesteel.engine.passes import cached
 from firesteel.errors import UsageError
 
@@ -28,79 +29,106 @@ def classify(
     text: Names = (),
     features: Names | None = None,
     exclude: Names = (),
-    model: ClassifierName = options.CLASSIFIER,
-    test: DataFrame | None = None,
+    model: ClassifierName | Auto = options.CLASSIFIER,
+    tune: bool | None = None,
+    scale: Scale = options.SCALE,
     positive: Any = None,
-    group: str | None = None,
+    threshold: float | ThresholdRule | None = None,
+    balance: bool = False,
+    class_weight: Mapping[Any, float] | None = None,
+    test: DataFrame | None = None,
     holdout: float = options.HOLDOUT,
+    group: str | None = None,
+    time: str | None = None,
     seed: int = options.SEED,
     engine: Engine = "auto",
 ) -> Result:
     """Learn `label` from the other columns, or from `features` and `text`.
 
-    The model is scored on `test`, or else on a `holdout` share of each class, in which rows that
-    agree in `group` stay together. Of two classes, `positive` is the one that precision, recall
-    and F1 are about; by default it is the one that sorts last.
+    The model is scored on `test`, or else on a `holdout` share of each class: rows that agree in
+    `group` stay together, and with `time` the latest rows are held out. `model="auto"`, `tune` and
+    a `threshold` of "f1" or "balanced" choose by validation within the training rows.
+
+    Of two classes, `positive` is the one that precision, recall and F1 are about; by default it is
+    the one that sorts last. `balance` gives every class the same total weight in the fit, and
+    `class_weight` multiplies the weights of the classes that it names.
 
     The result's data is the test rows with their predictions, and its details `ClassifyDetails`.
     """
-    kind: ClassifierKind = kind_named(model, ClassifierName)
-    options.require_choice("engine", engine, Engine)
-    fractions = options.holdout_fractions(holdout, test is not None)
-    if group and test is not None:
-        raise UsageError("Give either test or group: with test rows, none are held out.")
-    require_columns(df, [label], "label column")
-    require_columns(df, listed(group), "group column")
-    sources, unusable = choose_sources(df, text, features, exclude, [label, *listed(group)])
-
+    plan = Plan(
+        label, text, features, exclude, model, tune, scale, test, holdout, group, time, seed, engine
+    )
+    sources, unusable = plan.sources(df, ClassifierName)
     with cached(df) as rows:
-        parts = Parts.of(rows, label, positive)
+        counted = tally(rows, label)
+        labels = find_classes(counted, positive)
+        _check_threshold(threshold, labels)
+        weights = _class_weights(class_weight or {}, labels)
+        places, notes = match_classes(counted, labels.classes, "input")
+        actual = counted.numbered(places)
+        train = Part.labelled(rows, actual, labels.value(actual))
         if test is None:
-            parts = parts.holding_out(fractions, [each.column for each in sources], group, seed)
+            train, tested = train.holding_out(sources, plan)
         else:
-            parts = parts.tested_on(test)
-        train, classes = parts.train.rows, parts.labels.classes
-        encoding, notes = fit_encoding(train, sources, kind.RECIPE, features, engine)
-        if test is not None:
-            encoding.check(test)
-        task = Task(notes.rows, len(classes), encoding.has_text, seed, engine)
-        with cached(encoding.encode(train, [parts.label_column()])) as encoded:
-            classifier = Classifier(model, encoding, kind.fit(encoded, task), parts.labels)
-        with cached(classifier.against(*parts.test)) as scored:
-            found = evaluate(scored, classes, parts.commonest)
-        weights = _largest_weights(classifier, kind, train)
+            tested, more = _test_part(test, labels)
+            notes += more
+        target = Target.of_classes(train, labels.classes, weights, balance)
+
+        with study(train, target, sources, plan, isinstance(threshold, str)) as found:
+            decision = _decision(found, threshold)
+        classifier = Classifier(found.name, found.encoding, found.model, labels, decision)
+        with cached(classifier.against(tested.rows, tested.actual)) as scored:
+            scores = evaluate(scored, labels.classes, target.shares)
+        shared = account.details_of(found, target, label, train.rows, scores.squared_errors)
 
     details = ClassifyDetails(
-        model=model,
-        label=label,
-        positive=classes[1] if len(classes) == 2 else None,
-        inputs=notes.inputs,
-        classes=found.classes,
-        confusion=found.confusion,
-        roc=found.roc,
-        weight_kind=kind.WEIGHT_KIND,
-        weights=weights,
+        **shared,
+        positive=labels.classes[1] if len(labels.classes) == 2 else None,
+        threshold=decision.threshold,
+        classes=scores.classes,
+        confusion=scores.confusion,
+        roc=scores.roc,
+        calibration=scores.calibration,
     )
-    test_rows = sum(scores["rows"] for scores in found.classes)
-    metrics = found.metrics | {"train_rows": notes.rows, "test_rows": test_rows}
-    return Result(
-        job="classify",
-        metrics=metrics,
-        data=classifier.extended(parts.test.rows if test is None else test),
-        model=classifier,
-        findings=[*_verdict(metrics, details), *parts.findings, *notes.findings, *unusable],
-        details=details,
-        engine=notes.engine | {model: classifier.fitted.engine},
-    )
+    metrics = scores.metrics | {"train_rows": target.rows}
+    verdict, data = _verdict(metrics, details), tested.rows if test is None else test
+    return account.result(found, classifier, data, metrics, details, verdict, notes + unusable)
 
 
-def _largest_weights(
-    classifier: Classifier, kind: ClassifierKind, train: DataFrame
-) -> list[Weight]:
-    weights = kind.weights(classifier.fitted)
-    if kind.WEIGHT_KIND == "importance":
-        return largest_importances(classifier.encoding, weights[0], train)
-    return largest_coefficients(classifier.encoding, weights, classifier.labels.classes, train)
+def _test_part(test: DataFrame, labels: Labels) -> tuple[Part, list[str]]:
+    counted = tally(test, labels.column)
+    require_test_labels(len(counted.rows))
+    places, findings = match_classes(counted, labels.classes, "test")
+    return Part.labelled(test, counted.numbered(places)), findings
+
+
+def _check_threshold(threshold: float | str | None, labels: Labels) -> None:
+    if threshold is None:
+        return
+    if isinstance(threshold, str):
+        options.require_choice("threshold rule", threshold, ThresholdRule)
+    elif not 0 <= threshold <= 1:
+        raise UsageError(f"threshold is {threshold}. Give a probability, 'f1' or 'balanced'.")
+    labels.require_two("threshold")
+
+
+def _class_weights(given: Mapping[Any, float], labels: Labels) -> dict[int, float]:
+    if not isinstance(given, Mapping):
+        raise UsageError(f"class_weight is {given!r}. Map classes to weights, or set balance.")
+    for name, weight in given.items():
+        if not 0 < weight < math.inf:
+            raise UsageError(f"The weight of the class {name!r} is {weight}. Give one above 0.")
+    return {
+        labels.classes.index(class_named(name, labels)): float(weight)
+        for name, weight in given.items()
+    }
+
+
+def _decision(found: Study, threshold: float | ThresholdRule | None) -> Decision:
+    if isinstance(threshold, str):
+        validated = Decision(slope=found.slope).against(found.trials[0].validated, classes=2)
+        threshold = best_threshold(validated, threshold)
+    return Decision(slope=found.slope, threshold=threshold)
 
 
 def _verdict(metrics: dict[str, Any], details: ClassifyDetails) -> list[str]:
@@ -115,8 +143,10 @@ def _verdict(metrics: dict[str, Any], details: ClassifyDetails) -> list[str]:
         f"answering the commonest class gets {baseline:.1%}."
     ]
     if details["positive"] is not None:
+        at = details["threshold"]
         findings.append(
-            f"It finds {metrics['recall']:.1%} of the positive class, {details['positive']!r}, "
+            ("It" if at is None else f"At a threshold of {at:.3g}, it")
+            + f" finds {metrics['recall']:.1%} of the positive class, {details['positive']!r}, "
             f"with a precision of {metrics['precision']:.1%}."
         )
         if details["classes"][1]["rows"] > 2 * details["classes"][0]["rows"]:

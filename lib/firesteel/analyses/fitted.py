@@ -14,7 +14,7 @@ from firesteel.io.staging import staged_folder
 from firesteel.io.storage import Location
 
 FORMAT = "firesteel-model"
-VERSION = 1
+VERSION = 2
 MANIFEST = "model.json"
 
 # A saved model names only its job, so that these classes are free to move.
@@ -22,6 +22,7 @@ _CLASSES = {
     "classify": ("classifier", "Classifier"),
     "cluster": ("clusterer", "Clusterer"),
     "featurize": ("featurize", "Featurizer"),
+    "regress": ("regressor", "Regressor"),
     "recommend": ("ratings.recommender", "Recommender"),
 }
 

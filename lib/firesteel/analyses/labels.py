@@ -9,6 +9,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField
 
+from firesteel.analyses.supervised.parts import note_on_unlabelled
 from firesteel.engine.columns import column
 from firesteel.errors import DataError, UsageError, suggest
 from firesteel.tables.keys import constant, from_key, to_key
@@ -26,6 +27,13 @@ class Labels(BaseModel, frozen=True):
     def value(self, index: Column) -> Column:
         """The class with that index, in the label column's own type."""
         return from_key(constant(self.classes, "array<string>")[index.cast("int")], self.type)
+
+    def require_two(self, option: str) -> None:
+        if len(self.classes) > 2:
+            raise UsageError(
+                f"{option} is for two classes, but {self.column!r} has {len(self.classes):,}. "
+                "Leave it out."
+            )
 
 
 class Tally(NamedTuple):
@@ -55,7 +63,7 @@ def tally(df: DataFrame, label: str) -> Tally:
     if len(rows) > MOST_CLASSES:
         raise DataError(
             f"The label column {label!r} has more than {MOST_CLASSES:,} different values. "
-            "Choose a column of classes, or put its values into bands."
+            "Choose a column of classes, or use regress for a number."
         )
     return Tally(field, rows, unlabelled)
 
@@ -68,10 +76,19 @@ def find_classes(found: Tally, positive: Any) -> Labels:
         raise DataError(f"The label column {label!r} has {held}. A classifier needs two classes.")
     if found.field.dataType.simpleString() == "string":
         classes.sort(key=lambda name: (_folded(name), name))
-    if positive is not None:
-        chosen = _positive_class(str(positive), classes, label)
-        classes.sort(key=lambda name: name == chosen)
-    return Labels(column=label, type=found.field.dataType.simpleString(), classes=classes)
+    labels = Labels(column=label, type=found.field.dataType.simpleString(), classes=classes)
+    if positive is None:
+        return labels
+    labels.require_two("positive")
+    chosen = class_named(positive, labels)
+    return labels.model_copy(update={"classes": sorted(classes, key=lambda name: name == chosen)})
+
+
+def class_named(value: Any, labels: Labels) -> str:
+    name, classes = str(value), labels.classes
+    if chosen := _match(name, classes) or _match(name.removesuffix(".0"), classes):
+        return chosen
+    raise UsageError(f"{labels.column!r} has no class {name!r}. {suggest(name, classes)}")
 
 
 def match_classes(found: Tally, classes: list[str], part: str) -> tuple[dict[str, int], list[str]]:
@@ -86,8 +103,7 @@ def match_classes(found: Tally, classes: list[str], part: str) -> tuple[dict[str
     findings = []
     if respelt := [f"{key!r} as {name!r}" for key, name in matched.items() if key != name]:
         findings.append(f"Read the {part} labels {_some(respelt)}.")
-    if found.unlabelled:
-        findings.append(f"Left out {found.unlabelled:,} {part} rows that have no label.")
+    findings += note_on_unlabelled(found.unlabelled, part)
     return {key: classes.index(name) for key, name in matched.items() if name}, findings
 
 
@@ -113,16 +129,6 @@ def _match(key: str, classes: list[str]) -> str | None:
         if len(alike := [name for name in classes if same(name) == same(key)]) == 1:
             return alike[0]
     return None
-
-
-def _positive_class(positive: str, classes: list[str], label: str) -> str:
-    if len(classes) > 2:
-        raise UsageError(
-            f"positive is for two classes, but {label!r} has {len(classes):,}. Leave it out."
-        )
-    if chosen := _match(positive, classes) or _match(positive.removesuffix(".0"), classes):
-        return chosen
-    raise UsageError(f"{label!r} has no class {positive!r}. {suggest(positive, classes)}")
 
 
 def _some(items: Iterable[str], most: int = 5) -> str:

@@ -6,10 +6,13 @@ from typing import Any, Final, Literal, get_args
 from firesteel.errors import UsageError, suggest
 
 # Each name is a file in analyses/models, and is what a saved model records.
-ClassifierName = Literal["logistic", "forest"]
+ClassifierName = Literal["logistic", "svm", "naive-bayes", "tree", "forest", "boosted"]
+RegressorName = Literal["linear", "ridge", "lasso", "tree", "forest", "boosted"]
 ClustererName = Literal["kmeans"]
 
+Auto = Literal["auto"]
 Engine = Literal["auto", "native", "mllib"]
+ThresholdRule = Literal["f1", "balanced"]
 Scale = Literal["standard", "minmax", "none"]
 Names = str | Sequence[str]
 
@@ -17,6 +20,7 @@ CLASSIFIER: Final = "logistic"
 CLUSTERER: Final = "kmeans"
 HOLDOUT: Final = 0.2
 NGRAMS: Final = (1, 2)
+REGRESSOR: Final = "ridge"
 SCALE: Final = "standard"
 SEED: Final = 0
 TOP: Final = 10

@@ -8,6 +8,7 @@ from firesteel.jobs.featurize import featurize
 from firesteel.jobs.graph import graph
 from firesteel.jobs.predict import predict
 from firesteel.jobs.recommend import recommend
+from firesteel.jobs.regress import regress
 from firesteel.jobs.sql import sql
 
 JOBS = {
@@ -17,6 +18,7 @@ JOBS = {
         Job(sql, prints_table=True),
         Job(featurize, fits_model=True),
         Job(classify, fits_model=True),
+        Job(regress, fits_model=True),
         Job(cluster, fits_model=True),
         Job(recommend, fits_model=True),
         Job(graph),

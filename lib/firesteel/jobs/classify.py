@@ -1,5 +1,17 @@
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat
+
 import firesteel as fs
-from firesteel.analyses.options import CLASSIFIER, HOLDOUT, SEED, ClassifierName
+from firesteel.analyses.options import (
+    CLASSIFIER,
+    HOLDOUT,
+    SCALE,
+    SEED,
+    Auto,
+    ClassifierName,
+    ThresholdRule,
+)
 from firesteel.analyses.result import Result
 from firesteel.jobs import options
 from firesteel.jobs.inputs import Inputs
@@ -13,11 +25,17 @@ def classify(
     text: options.Text = (),
     features: options.Features = None,
     exclude: options.Exclude = (),
-    model: ClassifierName = CLASSIFIER,
+    model: Literal[ClassifierName, Auto] = CLASSIFIER,
+    tune: options.Tune = None,
+    scale: options.Scale = SCALE,
     positive: options.Name | None = None,
+    threshold: Annotated[float, Field(ge=0, le=1)] | ThresholdRule | None = None,
+    balance: bool = False,
+    class_weight: dict[str, PositiveFloat] | None = None,
     test: options.Test = None,
     holdout: options.Holdout = HOLDOUT,
-    group: options.Name | None = None,
+    group: options.Group = None,
+    time: options.Time = None,
     seed: options.Seed = SEED,
     engine: options.Engine = "auto",
 ) -> Result:
@@ -27,9 +45,12 @@ def classify(
 
     Args:
         label: The column to predict.
-        model: The kind of classifier.
+        model: The kind of classifier. `auto` compares a few on validation rows.
         positive: Of two classes, the one that F1, precision and recall are about.
-        group: A column whose rows stay together when the holdout is drawn.
+        threshold: The least probability at which the positive class is predicted: a number, or
+            what to make best on validation rows.
+        balance: Give every class the same total weight in the fit.
+        class_weight: A class, and the factor by which its rows count in the fit.
     """
     return fs.classify(
         inputs.table(input),
@@ -38,10 +59,16 @@ def classify(
         features=features,
         exclude=exclude,
         model=model,
+        tune=tune,
+        scale=scale,
         positive=positive,
+        threshold=threshold,
+        balance=balance,
+        class_weight=class_weight,
         test=inputs.table(test) if test else None,
         holdout=holdout,
         group=group,
+        time=time,
         seed=seed,
         engine=engine,
     )

@@ -22,6 +22,19 @@ Test = Annotated[
 Holdout = Annotated[
     float, Field(gt=0, le=0.5, description="The share of the input that is kept for evaluation.")
 ]
+Group = Annotated[
+    Name | None, Field(description="A column whose rows stay together when rows are held out.")
+]
+Time = Annotated[
+    Name | None, Field(description="A column of times. The latest rows are then those held out.")
+]
+Tune = Annotated[
+    bool | None,
+    Field(
+        description="Compare the model's settings on validation rows. Unless you say, that is done "
+        "for the models that need it."
+    ),
+]
 Text = Annotated[Names, Field(description="A column of free text, to encode as TF-IDF.")]
 Features = Annotated[
     Names | None, Field(description="A column to use. Without this, all the others are used.")

@@ -42,7 +42,10 @@ class _Penalised(TwinlessEstimator):
     tol = Setting("tol", 1e-6, "The least share of the first objective worth an iteration.", 0)
 
     def _solve(self, examples: Narrowed, loss: Loss, scores: int, l1: float, l2: float) -> Linear:
-        budget, patience = examples.blocks.workspace.budget, _PATIENCE_WITH_KINKS if l1 else _PATIENCE
+        budget, patience = (
+            examples.blocks.workspace.budget,
+            _PATIENCE_WITH_KINKS if l1 else _PATIENCE,
+        )
         copy = 8 * (examples.width + 1) * scores
         budget.require(copy * (_MEMORY + _WORKING_COPIES), "the solver's state")
         budget.require(8 * examples.original_width * scores, "the coefficients")

@@ -35,8 +35,8 @@ def fingerprint(fields: Sequence[StructField]) -> Column:
     return F.expr(f"xxhash64({', '.join(map(_hash_sql, fields))})")
 
 
-def copy_key(df: DataFrame, fields: Sequence[StructField]) -> Column:
-    """A number that copies of a row share, whatever the partitioning.
+def copy_key(df: DataFrame, fields: Sequence[StructField]) -> Column | None:
+    """A number that copies of a row share, whatever the partitioning, or None if none are copies.
 
     Rows that differ only in an id are copies. Rows that repeat because `fields` have few values
     are not: they are separate cases, and keeping them together would hide whole kinds of row from
@@ -47,6 +47,11 @@ def copy_key(df: DataFrame, fields: Sequence[StructField]) -> Column:
     for candidate in (without_ids, varieties):
         if candidate and not _repeats_by_chance(candidate, rows):
             return fingerprint([variety.field for variety in candidate])
+    return None
+
+
+def row_key(df: DataFrame) -> Column:
+    """A number for each row, which differs even among identical ones. It takes a shuffle."""
     whole = fingerprint(df.schema.fields)
     # Identical rows are interchangeable, so any order among them gives the same parts.
     return F.xxhash64(whole, F.row_number().over(Window.partitionBy(whole).orderBy(whole)))

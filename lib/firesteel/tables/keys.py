@@ -11,7 +11,10 @@ from pyspark.sql import types as T
 from firesteel.engine.columns import quoted
 from firesteel.errors import UsageError
 
-_ID_NAME = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z](?:Id|ID)$")
+_ID_NAME = re.compile(
+    r"(?:^|[\W_])(?i:id)$|[a-z](?:Id|ID)$"
+    r"|^(?i:index|idx|row[ _]?(?:no|num|number|names)|unnamed: \d+|__index_level_\d+__)$"
+)
 
 
 def key_sql(field: T.StructField) -> str:
@@ -51,5 +54,5 @@ def constant(value: Any, type_name: str) -> Column:
 
 
 def is_numbered_id(field: T.StructField) -> bool:
-    """Whether whole numbers are names rather than amounts, as in `store_id` or `PassengerId`."""
+    """Whether whole numbers are names rather than amounts, as in `store_id` or `index`."""
     return isinstance(field.dataType, T.IntegralType) and bool(_ID_NAME.search(field.name))

@@ -1,8 +1,8 @@
 """The details of `classify`."""
 
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-from firesteel.analyses.details.features import Input, Weight
+from firesteel.analyses.details.supervised import SupervisedDetails
 
 
 class RocPoint(TypedDict):
@@ -26,13 +26,18 @@ class ClassScores(TypedDict):
     f1: float
 
 
-class ClassifyDetails(TypedDict):
-    model: str
-    label: str
+class Reliability(TypedDict):
+    """The test rows whose `probability` is in one tenth of its range."""
+
+    claimed: float  # their mean probability
+    seen: float  # the share that are of that class
+    rows: int
+
+
+class ClassifyDetails(SupervisedDetails):
     positive: str | None  # None with more than two classes
-    inputs: list[Input]
+    threshold: float | None  # None if the likeliest class is predicted
     classes: list[ClassScores]  # on the test rows
     confusion: list[Confusion]  # the 400 fullest cells; empty ones are left out
     roc: list[RocPoint]  # about 200 points from (0, 0) to (1, 1); none with more than two classes
-    weight_kind: Literal["coefficient", "importance"]
-    weights: list[Weight]  # the 30 largest by magnitude, largest first
+    calibration: list[Reliability]

@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 Kind = Literal["number", "category", "date", "text", "vector"]
 Unit = Literal["mean", "share", "date", "weight"]  # a date is in days since 1970
+WeightKind = Literal["coefficient", "importance"]
 
 
 class Input(TypedDict):

@@ -71,17 +71,22 @@ class Category(_Encoder, frozen=True):
 
     encoder: Literal["category"] = "category"
     levels: list[str]
+    numbered: bool = False
+    """Instead, one feature: the level's number, or for any other value the number of levels."""
 
     @property
     def width(self) -> int:
-        return len(self.levels)
+        return 1 if self.numbered else len(self.levels)
 
     def encode(self, values: pa.Array) -> Matrix:
         places = pc.index_in(values, value_set=pa.array(self.levels, values.type))
-        return _one_hot(places.fill_null(-1).to_numpy(), self.width)
+        if self.numbered:
+            return places.fill_null(len(self.levels)).to_numpy().astype(float)[:, None]
+        return one_hot(places.fill_null(-1).to_numpy(), self.width)
 
     def feature(self, place: int) -> Feature:
-        return Feature(f"{self.source.column} = {self.levels[place]}")
+        name = self.source.column
+        return Feature(name if self.numbered else f"{name} = {self.levels[place]}")
 
 
 _CYCLES = {
@@ -109,7 +114,7 @@ class Cycle(_Encoder, frozen=True):
             steps = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
         else:
             steps = seconds // 3600
-        return _one_hot(
+        return one_hot(
             np.where(values.is_null().to_numpy(zero_copy_only=False), -1, steps % self.width),
             self.width,
         )
@@ -161,7 +166,7 @@ def usable_scale(*candidates: float) -> float:
     return next(scale for scale in (*candidates, 1.0) if 0 < scale < math.inf)
 
 
-def _one_hot(places: np.ndarray, width: int) -> sparse.csr_array:
+def one_hot(places: np.ndarray, width: int) -> sparse.csr_array:
     """A one in each row at its place, or nothing where that is -1."""
     known = places >= 0
     starts = np.concatenate([[0], np.cumsum(known)])

@@ -10,6 +10,7 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructField
 
 from firesteel.analyses.features.encoders import (
     Category,
@@ -57,6 +58,9 @@ class Encoding:
 
     def is_term(self) -> np.ndarray:
         return self._by_place([isinstance(encoder, Text) for encoder in self.encoders])
+
+    def is_number(self) -> np.ndarray:
+        return self._by_place([isinstance(encoder, Number) for encoder in self.encoders])
 
     def middle(self) -> np.ndarray:
         """The encoded training mean of each number, and 0 for the other features."""
@@ -112,10 +116,8 @@ class Encoding:
             partial(select_terms, self.terms[position].kept) if isinstance(e, Text) else e.encode
             for position, e in enumerate(self.encoders)
         ]
-        field = vector_field(FEATURES, self.width)
-        return append_column(inputs, F.struct(*parts), field, partial(_vectors, steps)).select(
-            outputs
-        )
+        vectors = partial(_vectors, steps)
+        return append_column(inputs, F.struct(*parts), self._field(), vectors).select(outputs)
 
     def write(self, folder: str) -> dict[str, Any]:
         """Write the TF-IDF models, and return the rest for the manifest."""
@@ -132,6 +134,16 @@ class Encoding:
             if isinstance(encoder, Text)
         }
         return cls(encoders, terms)
+
+    def _field(self) -> StructField:
+        field = vector_field(FEATURES, self.width)
+        if nominal := [
+            {"idx": own.start, "num_vals": len(encoder.levels) + 1}
+            for encoder, own in self.layout()
+            if isinstance(encoder, Category) and encoder.numbered
+        ]:
+            field.metadata["ml_attr"]["attrs"] = {"nominal": nominal}
+        return field
 
     def _by_place(self, by_encoder: list[Any]) -> np.ndarray:
         return np.repeat(by_encoder, [encoder.width for encoder in self.encoders])

@@ -15,7 +15,7 @@ from firesteel.analyses.features.recipe import (
     reason_to_leave_out,
 )
 from firesteel.analyses.features.sources import Source
-from firesteel.analyses.features.statistics import gather
+from firesteel.analyses.features.statistics import Statistics, gather
 from firesteel.analyses.features.terms import Terms, fit_terms
 from firesteel.analyses.options import Engine, Names, listed
 from firesteel.errors import DataError, require_rows
@@ -34,10 +34,15 @@ class Notes(NamedTuple):
 
 
 def fit_encoding(
-    df: DataFrame, sources: Sequence[Source], recipe: Recipe, named: Names | None, engine: Engine
+    df: DataFrame,
+    sources: Sequence[Source],
+    recipe: Recipe,
+    named: Names | None,
+    engine: Engine,
+    gathered: tuple[int, list[Statistics]] | None = None,
 ) -> tuple[Encoding, Notes]:
-    """One pass over `df`, and one for each TF-IDF model. The user chose the `named` columns."""
-    rows, statistics = gather(df, sources)
+    """A pass to `gather` statistics, and one for each TF-IDF model. The user chose the `named`."""
+    rows, statistics = gathered or gather(df, sources)
     require_rows(rows)
     encoders: list[Encoder] = []
     terms: dict[int, Terms] = {}

@@ -26,10 +26,16 @@ class Recipe:
     scale: Scale = SCALE
     derived: bool = True
     """Add flags for missing values, and the weekday, month and hour of dates."""
+    numbered: bool = False
+    """Give a category one nominal feature, for trees that split on subsets."""
     ngrams: tuple[int, int] = NGRAMS
     char_ngrams: tuple[int, int] | None = None
     fewest_documents: int = 1
     most_terms: int | None = None
+
+
+FOR_LINES = Recipe(char_ngrams=(2, 5), fewest_documents=2)
+FOR_TREES = Recipe(fewest_documents=2, most_terms=1_000)
 
 
 def reason_to_leave_out(source: Source, found: Statistics, named: bool) -> str | None:
@@ -57,7 +63,7 @@ def encoders_for(source: Source, found: Statistics, recipe: Recipe) -> list[Enco
     if source.kind == "vector":
         return [_vector(source, found)]
     encoders: list[Encoder] = [
-        Category(source=source, levels=sorted(found.levels))
+        Category(source=source, levels=sorted(found.levels), numbered=recipe.numbered)
         if source.kind == "category"
         else _number(source, found, recipe.scale)
     ]

@@ -41,10 +41,13 @@ class Source(BaseModel, frozen=True):
             return key_sql(field) if self.accepts(field) else "cast(null as string)"
         if not self.accepts(field):
             return "cast(null as double)"
-        if self.kind == "date":
-            return _days_sql(field)
-        number = f"cast({quoted(field.name)} as double)"
-        return f"if(abs({number}) < double('inf'), {number}, null)"  # NaN ranks above infinity
+        return _days_sql(field) if self.kind == "date" else finite_sql(field.name)
+
+
+def finite_sql(name: str) -> str:
+    """A numeric column as a finite double, or null."""
+    number = f"cast({quoted(name)} as double)"
+    return f"if(abs({number}) < double('inf'), {number}, null)"  # NaN ranks above infinity
 
 
 def choose_sources(

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from pyspark.sql import DataFrame
 
-from firesteel.analyses.details.features import Weight
+from firesteel.analyses.details.features import Weight, WeightKind
 from firesteel.analyses.features.encoders import Text
 from firesteel.analyses.features.encoding import Encoding
 
@@ -18,11 +19,25 @@ def largest(values: np.ndarray, count: int = SHOWN) -> list[int]:
     return [int(at) for at in np.argsort(-np.abs(values), kind="stable")[:count] if values[at]]
 
 
-def largest_coefficients(
+def largest_weights(
+    encoding: Encoding, model: Any, classes: Sequence[str], rows: DataFrame
+) -> tuple[WeightKind, list[Weight]]:
+    """Whichever a Spark ML model has of importances and coefficients. It may have neither."""
+    for name in ("featureImportances", "coefficientMatrix", "coefficients"):
+        if hasattr(type(model), name):
+            found = getattr(model, name)
+            values = np.atleast_2d(found if isinstance(found, np.ndarray) else found.toArray())
+            if name == "featureImportances":
+                return "importance", _largest_importances(encoding, values[0], rows)
+            return "coefficient", _largest_coefficients(encoding, values, classes, rows)
+    return "importance", []
+
+
+def _largest_coefficients(
     encoding: Encoding, coefficients: np.ndarray, classes: Sequence[str], rows: DataFrame
 ) -> list[Weight]:
-    """`coefficients` has a row for each class, or just one for the positive class of two."""
-    favoured = classes[1:] if len(classes) == 2 else classes
+    """`coefficients` has a row for each class, or one for the positive class or for a number."""
+    favoured: Sequence[str | None] = classes[1:] if len(classes) == 2 else classes or [None]
     cells = [divmod(at, coefficients.shape[1]) for at in largest(coefficients.ravel())]
     features = encoding.features([place for _, place in cells], rows)
     return [
@@ -31,7 +46,7 @@ def largest_coefficients(
     ]
 
 
-def largest_importances(
+def _largest_importances(
     encoding: Encoding, importances: np.ndarray, rows: DataFrame
 ) -> list[Weight]:
     """Terms stand alone. The other features add up under their column's name."""

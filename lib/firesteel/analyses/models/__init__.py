@@ -1,13 +1,13 @@
 """The models behind the `model` option. Each is one file here, and one name in `options`.
 
-A file is named as its model is, with `_` for `-`, and holds what `Kind` lists.
+A file is named as its model is, with `_` for `-`, and holds what `Kind` lists, or for
+a classifier or a regressor a `LEARNER` (see `supervised.learner`).
 """
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
-import numpy as np
 from pyspark.sql import DataFrame
 
 from firesteel.analyses.features.recipe import Recipe
@@ -32,13 +32,6 @@ class Kind(Protocol):
 
     def fit(self, rows: DataFrame, task: Task) -> Any:
         """A Spark ML model of the columns `features` and, for a classifier, `label`."""
-
-
-class ClassifierKind(Kind, Protocol):
-    WEIGHT_KIND: Literal["coefficient", "importance"]
-
-    def weights(self, model: Any) -> np.ndarray:
-        """A weight for each feature: one row, or one for each of more than two classes."""
 
 
 def kind_named(name: str, choices: Any) -> Any:

@@ -1,33 +1,41 @@
 """A random forest of deep trees."""
 
-import numpy as np
+from typing import Any
+
 from pyspark.ml.classification import RandomForestClassificationModel
-from pyspark.sql import DataFrame
+from pyspark.ml.regression import RandomForestRegressionModel
 
-from firesteel.analyses.features.recipe import Recipe
-from firesteel.analyses.models import Task
-from firesteel.ml import RandomForestClassifier
-
-RECIPE = Recipe(fewest_documents=2, most_terms=1_000)
-STORED_AS = RandomForestClassificationModel
-WEIGHT_KIND = "importance"
+from firesteel.analyses.features.recipe import FOR_TREES
+from firesteel.analyses.supervised.learner import Learner, Problem, Settings
+from firesteel.ml import RandomForestClassifier, RandomForestRegressor
 
 _MOST_LEAVES = 10_000  # in one tree, however many rows there are
 
 
-def fit(rows: DataFrame, task: Task) -> RandomForestClassificationModel:
-    # Leaves of a few rows give smoother probabilities, but a small table has no rows to spare.
-    smallest_leaf = max(min(3, 1 + task.rows // 1_000), task.rows // _MOST_LEAVES)
-    return RandomForestClassifier(
+def _estimator(problem: Problem) -> Any:
+    forest = RandomForestClassifier if problem.classes else RandomForestRegressor
+    return forest(
         numTrees=100,
-        maxDepth=30 if task.has_text else 20,  # a term peels off few rows at a time
-        maxBins=128,
-        minInstancesPerNode=smallest_leaf,
-        featureSubsetStrategy="sqrt",
-        seed=task.seed,
-        engine=task.engine,
-    ).fit(rows)
+        maxDepth=30 if problem.encoding.has_text else 20,  # a term peels off few rows at a time
+        maxBins=128 if problem.classes else 255,
+        seed=problem.seed,
+        engine=problem.engine,
+    )
 
 
-def weights(model: RandomForestClassificationModel) -> np.ndarray:
-    return model.featureImportances.toArray()[None]
+def _grid(problem: Problem) -> list[Settings]:
+    # Leaves of a few rows give smoother answers, but a small table has no rows to spare.
+    leaf = max(min(3, 1 + problem.rows // 1_000), problem.rows // _MOST_LEAVES)
+    return [
+        {"featureSubsetStrategy": features, "minInstancesPerNode": size}
+        for features in (("sqrt", "0.5") if problem.classes else ("0.5", "sqrt"))
+        for size in (leaf, 4 * leaf)
+    ]
+
+
+LEARNER = Learner(
+    _estimator,
+    [RandomForestClassificationModel, RandomForestRegressionModel],
+    _grid,
+    recipe=FOR_TREES,
+)

@@ -37,7 +37,9 @@ class Leaves:
         self._order[:], self._runs[0] = self._rows, (0, len(self._rows))
 
     def divide(self, tree: Tree, node: int) -> None:
-        _divide(self._order, self._spare, self._runs, self._data, self._growth, tree, node, node + 1)
+        _divide(
+            self._order, self._spare, self._runs, self._data, self._growth, tree, node, node + 1
+        )
 
     def follow(self, tree: Tree) -> None:
         """Send the rows from the root to their leaves."""

@@ -5,9 +5,8 @@ from itertools import product
 from typing import cast
 
 from firesteel.analyses.details.classify import ClassifyDetails
-from firesteel.report import charts
+from firesteel.report import charts, supervised
 from firesteel.report.exhibits import (
-    MOST_BARS,
     MOST_GRID_COLUMNS,
     Exhibit,
     Figure,
@@ -16,24 +15,56 @@ from firesteel.report.exhibits import (
 from firesteel.report.summary import JobSummary
 
 LEADING = ("accuracy", "f1", "auc", "test_rows")
-LABELS = {"auc": "AUC", "f1": "F1"}
+LABELS = {"auc": "AUC", "f1": "F1", "brier": "Brier score"}
+
+_SCORES = (
+    *("accuracy", "precision", "recall", "specificity", "f1", "auc", "average_precision"),
+    *("log_loss", "brier", "calibration_error"),
+)
 
 
 def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
     details = cast(ClassifyDetails, summary["details"])
-    if roc := [(p["false_positive_rate"], p["true_positive_rate"]) for p in details["roc"]]:
-        chart = charts.against_diagonal(roc, "false positive rate", "true positive rate")
-        caption = f"Finding “{details['positive']}” at each threshold. The dashes are chance."
-        yield Figure("ROC curve", caption, chart)
+    if details["roc"]:
+        yield from _curves(details)
     yield _confusion(details)
-    if details["weights"]:
-        yield _weights(details)
+    yield _calibration(details)
+    if details["weights"] and details["positive"] is None:
+        yield supervised.weights(details, None, "Each with the class it bears on.")
+    elif details["weights"]:
+        caption = f"The strongest evidence for and against “{details['positive']}”."
+        yield supervised.weights(details, ("for", "against"), caption)
+    yield supervised.fitting(details)
+    yield supervised.scores(summary, _SCORES, LABELS)
     classes = sorted(details["classes"], key=lambda scores: scores["f1"])
     yield table(
         "Scores by class",
         "On the test rows, the weakest first.",
         ("Class", "Rows", "Precision", "Recall", "F1"),
         [(c["label"], c["rows"], c["precision"], c["recall"], c["f1"]) for c in classes[:12]],
+    )
+    yield from supervised.leaderboard(details)
+
+
+def _curves(details: ClassifyDetails) -> Iterator[Figure]:
+    roc = [(p["false_positive_rate"], p["true_positive_rate"]) for p in details["roc"]]
+    chart = charts.against_diagonal(roc, "false positive rate", "true positive rate")
+    caption = f"Finding “{details['positive']}” at each threshold. The dashes are chance."
+    yield Figure("ROC curve", caption, chart)
+    traded = {
+        "precision": [(p["threshold"], p["precision"]) for p in details["roc"][1:]],
+        "recall": [(p["threshold"], p["true_positive_rate"]) for p in details["roc"][1:]],
+    }
+    at = 0.5 if details["threshold"] is None else details["threshold"]
+    caption = f"A higher threshold finds less, and is right more often. This model's is {at:.3g}."
+    yield Figure("Precision and recall", caption, charts.lines(traded, "threshold", "share"))
+
+
+def _calibration(details: ClassifyDetails) -> Figure:
+    points = [(each["claimed"], each["seen"]) for each in details["calibration"]]
+    chart = charts.against_diagonal(points, "probability given", "share that came true", dots=True)
+    return Figure(
+        "Calibration", "On the dashes, the probabilities can be taken at their word.", chart
     )
 
 
@@ -47,17 +78,3 @@ def _confusion(details: ClassifyDetails) -> Exhibit:
     mistakes = [(y, x, rows) for (x, y), rows in counts.items() if x != y]
     mistakes.sort(key=lambda mistake: -mistake[2])
     return table("Commonest mistakes", "", ("Actual", "Predicted", "Rows"), mistakes[:12])
-
-
-def _weights(details: ClassifyDetails) -> Figure:
-    title, weights = "What the model relies on", details["weights"][:MOST_BARS]
-    if details["weight_kind"] == "importance":
-        chart = charts.bars([(w["name"], w["weight"]) for w in weights], "importance")
-        return Figure(title, "Each one's share of the gain from all splits.", chart)
-    if details["positive"] is None:
-        named = [(f"{w['name']} → {w['label']}", w["weight"]) for w in weights]
-        return Figure(title, "Each with the class it bears on.", charts.bars(named, "coefficient"))
-    signed = [(w["name"], w["weight"], "for" if w["weight"] > 0 else "against") for w in weights]
-    signed.sort(key=lambda bar: -bar[1])
-    caption = f"The strongest evidence for and against “{details['positive']}”."
-    return Figure(title, caption, charts.grouped_bars(signed, "coefficient", ""))

@@ -1,0 +1,1 @@
+"""What `classify` and `regress` share: parts, tuning, and checks on the columns."""
