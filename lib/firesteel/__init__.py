@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from firesteel.analyses.predict import predict as predict
     from firesteel.analyses.recommend import recommend as recommend
     from firesteel.analyses.regress import regress as regress
+    from firesteel.describing import describe as describe
     from firesteel.engine.session import session as session
     from firesteel.errors import FiresteelError as FiresteelError
     from firesteel.io.read import read as read
@@ -26,6 +27,7 @@ _HOMES = {
     "FiresteelError": "errors",
     "classify": "analyses.classify",
     "cluster": "analyses.cluster",
+    "describe": "describing",
     "featurize": "analyses.featurize",
     "load_model": "analyses.fitted",
     "predict": "analyses.predict",

@@ -18,11 +18,12 @@ from rich.text import Text
 import firesteel as fs
 from firesteel import pipeline
 from firesteel.errors import DataError, FiresteelError, SetupError, UsageError
+from firesteel.io.addresses import masked
 from firesteel.jobs.catalog import JOBS
 from firesteel.jobs.definition import Job, Request
 from firesteel.jobs.inputs import REPORT
 from firesteel.jobs.logs import run_log
-from firesteel.jobs.paths import absence, masked, require_replaceable
+from firesteel.jobs.paths import absence, require_replaceable
 from firesteel.jobs.usage import describe, placeholder, spelling, text_type
 from firesteel.report import terminal
 from firesteel.report.progress import StepProgress
@@ -82,7 +83,7 @@ def _run_job(job: Job, out: str | None = None, **values: Any) -> None:
         progress.begin(job.name)
         shown: list[RenderableType]
         if out is not None:
-            shown = [terminal.job_lines(run_job(request, out).summary), _where(out)]
+            shown = [*terminal.job_parts(run_job(request, out).summary), _where(out)]
         else:
             columns, rows = first_rows(request, _MOST_ROWS_PRINTED + 1)
             shown = [terminal.rows_table(columns, rows[:_MOST_ROWS_PRINTED])]

@@ -3,6 +3,7 @@
 from firesteel.jobs.classify import classify
 from firesteel.jobs.cluster import cluster
 from firesteel.jobs.definition import Job
+from firesteel.jobs.describe import describe
 from firesteel.jobs.etl import etl
 from firesteel.jobs.featurize import featurize
 from firesteel.jobs.graph import graph
@@ -16,6 +17,7 @@ JOBS = {
     for job in (
         Job(etl),
         Job(sql, prints_table=True),
+        Job(describe),
         Job(featurize, fits_model=True),
         Job(classify, fits_model=True),
         Job(regress, fits_model=True),

@@ -20,6 +20,7 @@ class Figure:
     title: str
     caption: str
     chart: Chart
+    facts: Sequence[tuple[str, str]] = ()  # these make it a small card, with them below the chart
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,12 @@ class Table:
     wide: bool = False
 
 
-Exhibit = Figure | Table
+@dataclass(frozen=True)
+class Heading:
+    heading: str
+
+
+Exhibit = Figure | Table | Heading
 
 
 def table(title: str, caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:

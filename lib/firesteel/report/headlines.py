@@ -11,10 +11,11 @@ class Headline(NamedTuple):
     label: str
     value: str
     baseline: str | None
+    interval: str | None
 
 
 def headlines(summary: JobSummary) -> list[Headline]:
-    """The leading metrics that are defined, each beside its baseline if it has one."""
+    """The leading metrics that are defined, each with any baseline and 95% interval."""
     metrics, job = summary["metrics"], module_for(summary["job"])
     labels = getattr(job, "LABELS", {})
     return [
@@ -22,8 +23,10 @@ def headlines(summary: JobSummary) -> list[Headline]:
             labels.get(name, label(name)),
             number(value),
             None if baseline is None else number(baseline),
+            None if low is None or high is None else f"{number(low)} to {number(high)}",
         )
         for name in getattr(job, "LEADING", metrics)
         if (value := metrics.get(name)) is not None
         for baseline in [metrics.get(f"baseline_{name}")]
+        for low, high in [(metrics.get(f"{name}_low"), metrics.get(f"{name}_high"))]
     ]

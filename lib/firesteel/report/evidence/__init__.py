@@ -2,6 +2,7 @@
 
 Each defines `exhibits(summary)`, which yields the charts and tables. It may also define `LEADING`,
 the metrics that head the report (otherwise all do), and `LABELS`, their names in prose.
+If it defines `in_terminal(summary)`, the command line prints the table that this returns.
 """
 
 from importlib import import_module

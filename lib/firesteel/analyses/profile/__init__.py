@@ -1,0 +1,1 @@
+"""The parts of `describe`, from choosing columns to wording the findings."""

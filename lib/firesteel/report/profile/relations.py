@@ -1,0 +1,114 @@
+"""Charts of how a profile's columns go together, and of how its populations differ."""
+
+from collections.abc import Iterator, Sequence
+
+from firesteel.analyses.details.describe import DescribeDetails
+from firesteel.report import charts
+from firesteel.report.exhibits import MOST_BARS, MOST_GRID_COLUMNS, Exhibit, Figure, table
+from firesteel.report.profile.cards import MOST_OVERLAID
+from firesteel.report.wording import p_value
+
+Pair = tuple[str, str, float | None]
+
+_MOST_AXES = 8
+
+
+def differences(details: DescribeDetails) -> Iterator[Exhibit]:
+    if not (tested := details["drift"]):
+        return
+    yield table(
+        "Differences",
+        "The gap is the widest between the shares of rows in one population and in the rest. "
+        "The p-values allow for the number of tests.",
+        ("Column", "Differs", "Gap", "p"),
+        [
+            (
+                one["column"],
+                _verdict(one["drifted"], one["aspect"], one["population"], details),
+                "~" * one["approximate"] + f"{one['distance']:.2f}",
+                p_value(one["p_value"]),
+            )
+            for one in tested[:MOST_BARS]
+        ],
+    )
+    yield from _means(details)
+    if len(details["populations"]) > 2:
+        sizes = [(one["name"], one["rows"]) for one in details["populations"]]
+        caption = f"Charts overlay the first {MOST_OVERLAID}." * (len(sizes) > MOST_OVERLAID)
+        yield Figure(f"Groups of {details['by']}", caption, charts.bars(sizes, "rows"))
+
+
+def relations(details: DescribeDetails) -> Iterator[Exhibit]:
+    ids = {column["name"] for column in details["columns"] if "id-like" in column["flags"]}
+    pairs = [pair for pair in details["correlations"] if not ids & {pair["first"], pair["second"]}]
+    if len(pairs) > 1:
+        linear = [(p["first"], p["second"], p["pearson"]) for p in pairs]
+        yield from _map("Correlation", "Pearson's r, on the rows that have both numbers.", linear)
+        ranked = [(p["first"], p["second"], p["spearman"]) for p in pairs]
+        if any(abs((p["pearson"] or 0) - (p["spearman"] or 0)) > 0.1 for p in pairs):
+            estimated = " Some are estimates." * any(p["approximate"] for p in pairs)
+            caption = f"Spearman's ρ, which outliers and curves sway less.{estimated}"
+            yield from _map("Rank correlation", caption, ranked)
+    if (
+        len(crossed := [(a["first"], a["second"], a["cramers_v"]) for a in details["associations"]])
+        > 1
+    ):
+        caption = "Cramér's V between categories: 0 is none, and at 1 one tells the other."
+        yield from _map("Association", caption, crossed, signed=False)
+    yield from _sampled(details)
+
+
+def _verdict(drifted: bool, aspect: str, population: str, details: DescribeDetails) -> str:
+    where = f", most clearly for {population}" * (len(details["populations"]) > 2)
+    return f"in {'values' if aspect == 'values' else 'missing values'}{where}" if drifted else "no"
+
+
+def _means(details: DescribeDetails) -> Iterator[Figure]:
+    offsets = {
+        column["name"]: [(mean - center) / spread for mean in means]
+        for column in details["columns"]
+        if (moments := column["moments"]) and (spread := moments["std"])
+        if (center := moments["mean"]) is not None and "id-like" not in column["flags"]
+        if len(means := [mean for mean in column["means"] if mean is not None])
+        == len(details["populations"])
+        if column["name"] != details["by"]
+    }
+    axes = sorted(offsets, key=lambda name: min(offsets[name]) - max(offsets[name]))[:_MOST_AXES]
+    if len(axes) > 2:
+        lines = [
+            (one["name"], [offsets[axis][at] for axis in axes])
+            for at, one in enumerate(details["populations"][:MOST_OVERLAID])
+        ]
+        chart = charts.parallel_coordinates(lines, axes, "standard deviations")
+        yield Figure("Means compared", "How far each mean is from that of the table.", chart)
+
+
+def _map(title: str, caption: str, pairs: Sequence[Pair], signed: bool = True) -> Iterator[Figure]:
+    """The lower triangle, for the columns of the strongest pairs."""
+    known = {(first, second): value for first, second, value in pairs if value is not None}
+    strongest = sorted(known, key=lambda pair: -abs(known[pair]))
+    names = list(dict.fromkeys(name for pair in strongest for name in pair))
+    kept = names[:MOST_GRID_COLUMNS]
+    if len(kept) < len(names):
+        caption += f" These are the {len(kept)} most related of {len(names)} columns."
+    if cells := [(a, b, value) for (a, b), value in known.items() if a in kept and b in kept]:
+        yield Figure(title, caption, charts.correlation_map(cells, signed))
+
+
+def _sampled(details: DescribeDetails) -> Iterator[Figure]:
+    sample = details["sample"]
+    if points := [(x, y) for x, y in sample["pair"]]:
+        caption = f"The most correlated pair, in {len(points)} rows drawn at random."
+        x, y = sample["columns"]
+        yield Figure(f"{y} against {x}", caption, charts.scatter(points, x, y))
+    if rows := sorted(sample["components"], key=lambda row: row[2]):
+        x, y = (f"component {at} ({share:.0%})" for at, share in enumerate(sample["explained"], 1))
+        if names := [one["name"] for one in details["populations"][:MOST_OVERLAID]] * bool(
+            details["by"]
+        ):
+            dots = [(a, b, names[at] if at < len(names) else "(other)") for a, b, at in rows]
+            chart = charts.grouped_scatter(dots, x, y)
+        else:
+            chart = charts.scatter([(a, b) for a, b, _ in rows], x, y)
+        caption = f"{len(rows)} rows on the first principal components of the standardised numbers."
+        yield Figure("The rows in two dimensions", caption, chart)
