@@ -1,7 +1,6 @@
 """Learn who likes what, and recommend items that each user has not seen."""
 
-from contextlib import ExitStack
-from typing import Any
+from functools import partial
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -9,21 +8,18 @@ from pyspark.sql import functions as F
 from firesteel.analyses import options
 from firesteel.analyses.details.recommend import ItemCount, RecommendDetails
 from firesteel.analyses.options import Engine
-from firesteel.analyses.ratings.columns import RatingColumns, Ratings, complete_rows
-from firesteel.analyses.ratings.factors import Factors
-from firesteel.analyses.ratings.histories import histories
-from firesteel.analyses.ratings.recommender import Recommender
-from firesteel.analyses.ratings.scoring import score
-from firesteel.analyses.ratings.training import RANK, train
+from firesteel.analyses.ratings import native, scoring, stock
+from firesteel.analyses.ratings.columns import RatingColumns
+from firesteel.analyses.ratings.fitting import Request
+from firesteel.analyses.ratings.recommender import Recommender, histories, require_top
+from firesteel.analyses.ratings.verdict import verdict
 from firesteel.analyses.result import Result
-from firesteel.engine.budget import SETTING, Budget
-from firesteel.engine.columns import column
-from firesteel.engine.passes import cached
-from firesteel.errors import DataError, SetupError, UsageError
-from firesteel.tables.split import split
+from firesteel.engine import resident
+from firesteel.engine.choice import choose
+from firesteel.tables.keys import constant, from_key
 
-_BYTES_PER_ID = 4 * RANK + 128  # its vector, and its key with a place in a look-up table
 _ITEMS_SHOWN = 15
+_SIMILAR_SHOWN = 3
 
 
 def recommend(
@@ -35,6 +31,7 @@ def recommend(
     implicit: bool = False,
     test: DataFrame | None = None,
     top: int = options.TOP,
+    similar: bool = False,
     holdout: float = options.HOLDOUT,
     seed: int = options.SEED,
     engine: Engine = "auto",
@@ -42,109 +39,71 @@ def recommend(
     """Predict each user's `rating` of each item, and pick their `top` unseen items.
 
     With `implicit`, the rating is a strength such as a count of plays; with no rating, each row
-    counts 1. The figures come from `test`, or else from a model that has not seen a `holdout`
-    share of the pairs. The model that is returned has learnt from all of `df`.
+    counts 1. Settings are chosen by validation. The figures come from `test`, or else from a model
+    that has not seen a `holdout` share of the pairs. The returned one has learnt from all of `df`.
 
-    The result's data is (user, item, rank, score), and its details are `RecommendDetails`.
+    The result's data is each user's list or, with `similar`, each item's most similar items. Its
+    details are `RecommendDetails`.
     """
     options.require_choice("engine", engine, Engine)
-    fractions = options.holdout_fractions(holdout, test is not None)
-    if top < 1:
-        raise UsageError(f"top is {top}. Ask for 1 or more items for each user.")
-    implicit = implicit or rating is None
+    options.holdout_fractions(holdout, test is not None)
+    require_top(top)
+    request = Request(implicit or rating is None, holdout if test is None else None, top, seed)
     columns = RatingColumns.of(df, user, item, rating)
-    tested = None if test is None else complete_rows(columns.select(test), implicit, "test")
+    rows = columns.select(df, test)
+    fit, ran = choose(
+        engine,
+        "recommend",
+        lambda: resident.run(rows, partial(native.fit, request=request)),
+        mllib=lambda: stock.fit(rows, request),
+    )
 
-    with cached(columns.select(df)) as selected, ExitStack() as held:
-
-        def fit(rows: DataFrame) -> tuple[DataFrame, Factors, str]:
-            seen = held.enter_context(cached(histories(rows, given.size, implicit)))
-            return seen, *train(seen, implicit, seed, engine)
-
-        given = complete_rows(selected, implicit, "input")
-        _require_room(given)
-        learnt, unseen = (given.rows, tested.rows) if tested else _hold_out(given, fractions, seed)
-        seen, factors, ran = fit(learnt)
-        metrics, by_rating = score(factors, seen, unseen, top)
-        if not tested:
-            seen, factors, ran = fit(given.rows)
-        model = Recommender(columns.user, columns.item, factors)
-        data = model.recommendations(seen, top)
-        favourites = _most_recommended(data)
-
-    metrics |= {
-        "train_rows": given.size - (0 if tested else metrics["test_rows"]),
-        "users": len(factors.users.ids),
-        "items": len(factors.items.ids),
+    model = Recommender(columns.user, columns.item, fit.store)
+    lists = fit.lists or fit.store.ranked(histories(_given_pairs(rows)), top)
+    listed, favourites = _most_recommended(lists, model)
+    metrics = scoring.metrics(fit.totals, explicit=not request.implicit) | {
+        "catalogue_coverage": listed / fit.items,
+        "train_rows": fit.rows - (fit.totals.rows if test is None else 0),
+        "users": fit.store.constants.population,
+        "items": fit.items,
     }
-    repeats = given.size - int(factors.users.counts.sum())
-    notes = given.findings + (tested.findings if tested else [])
+    unused = ("rating_penalty", "rating_share") if request.implicit else ()
     return Result(
         job="recommend",
         metrics=metrics,
-        data=data,
+        data=model.similar_items(top) if similar else model.presented(lists.drop("fallback")),
         model=model,
-        findings=[*_verdict(metrics, top), *_note_on_repeats(repeats, implicit), *notes],
+        findings=[*verdict(metrics, fit, request, ran), *fit.findings],
         details=RecommendDetails(
-            implicit=implicit, top=top, by_rating=by_rating, most_recommended=favourites
+            implicit=request.implicit,
+            top=top,
+            similar=similar,
+            settings={k: v for k, v in fit.settings._asdict().items() if k not in unused},
+            trials=list(fit.trials),
+            by_rating=[] if request.implicit else scoring.by_rating(fit.totals),
+            most_recommended=favourites,
         ),
         engine={"als": ran},
     )
 
 
-def _require_room(given: Ratings) -> None:
-    """The factors come to the driver and go to each Python worker, whichever engine runs ALS."""
-    needed, allowed = given.ids * _BYTES_PER_ID, Budget.of(given.rows.sparkSession).bytes
-    if needed > allowed:
-        raise SetupError(
-            f"About {given.ids:,} users and items need {needed / 2**20:,.1f} MiB, and {SETTING} "
-            f"allows {allowed / 2**20:,.1f} MiB. Raise it, or drop the rarest users and items."
-        )
+def _given_pairs(rows: DataFrame) -> DataFrame:
+    given = rows.where(~F.col("tested")).dropna()
+    return given.select(*(F.col(role).cast("string").alias(role) for role in ("user", "item")))
 
 
-def _hold_out(given: Ratings, fractions: tuple[float, float], seed: int) -> list[DataFrame]:
-    parts = split(given.rows, fractions, group=["user", "item"], seed=seed)
-    if parts[1].isEmpty():
-        raise DataError(
-            "There are too few different pairs of user and item to hold any out for testing. "
-            "Give more rows, or test rows of their own."
-        )
-    return parts
-
-
-def _most_recommended(data: DataFrame) -> list[ItemCount]:
-    counts = data.groupBy(column(data.columns[1]).cast("string").alias("item")).count()
-    found = counts.orderBy(F.desc("count"), "item").limit(_ITEMS_SHOWN).collect()
-    return [ItemCount(item=item, users=users) for item, users in found]
-
-
-def _verdict(metrics: dict[str, Any], top: int) -> list[str]:
-    findings = []
-    if metrics["rmse"] is not None:
-        findings.append(
-            f"The RMSE on {metrics['test_rows']:,} test ratings is {metrics['rmse']:.3g}, against "
-            f"{metrics['bias_rmse']:.3g} for user and item biases alone and "
-            f"{metrics['baseline_rmse']:.3g} for the mean rating."
-        )
-    if metrics["recall"] is not None:
-        findings.append(
-            f"A user's top {top} holds {metrics['recall']:.1%} of the test items that they like; "
-            f"the most popular items would hold {metrics['baseline_recall']:.1%}."
-        )
-        if metrics["rmse"] is not None and metrics["ndcg"] < metrics["baseline_ndcg"]:
-            findings.append(
-                "The lists hold what users would rate highly. For what they would choose, "
-                "use implicit."
-            )
-    if metrics["coverage"] < 1:
-        fallback = "popularity" if metrics["rmse"] is None else "the mean and any known bias"
-        findings.append(
-            f"{1 - metrics['coverage']:.1%} of the test rows have a new user or item. They count "
-            f"in every figure, and fall back on {fallback}."
-        )
-    return findings
-
-
-def _note_on_repeats(repeats: int, implicit: bool) -> list[str]:
-    rule = "strengths are added" if implicit else "ratings are averaged"
-    return [f"{repeats:,} rows repeat a user and an item; their {rule}."] if repeats else []
+def _most_recommended(lists: DataFrame, model: Recommender) -> tuple[int, list[ItemCount]]:
+    """How many items are in any list, and those that are in the most."""
+    shown = from_key(F.col("item"), model.item.type).cast("string")
+    counted = lists.groupBy("item").agg(F.struct(-F.count("*"), "item", shown).alias("each"))
+    first = F.slice(F.sort_array(F.collect_list("each")), 1, _ITEMS_SHOWN)
+    listed, found = counted.select(F.count("*"), first).collect()[0]
+    keys = constant([key for _, key, _ in found], "array<string>")
+    alike = model.neighbours(
+        lists.sparkSession.range(0, 1, 1, 1).select(F.explode(keys)), _SIMILAR_SHOWN
+    )
+    pairs = sorted(alike.select("rank", "user", shown).collect())
+    return listed, [
+        ItemCount(item=name, users=-users, similar=[other for _, of, other in pairs if of == key])
+        for users, key, name in found
+    ]

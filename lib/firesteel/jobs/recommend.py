@@ -16,6 +16,7 @@ def recommend(
     rating: options.Name | None = None,
     implicit: bool = False,
     top: PositiveInt = TOP,
+    similar: bool = False,
     test: options.Test = None,
     holdout: options.Holdout = HOLDOUT,
     seed: options.Seed = SEED,
@@ -23,14 +24,15 @@ def recommend(
 ) -> Result:
     """Complete a ratings matrix with ALS, and recommend items that each user has not met.
 
-    The table has the user, the item, its `rank` and its `score`.
+    The table has the user, the item, its `rank` and its `score`, and for ratings a `prediction`.
 
     Args:
         user: The column of users.
         item: The column of items.
         rating: The column of ratings. Without this, each row counts as one interaction.
         implicit: Take the ratings as strengths of interest, such as plays, and not as opinions.
-        top: How many items to recommend to each user.
+        top: How many items each list holds.
+        similar: List the items that are most like each item, in place of each user's items.
     """
     return fs.recommend(
         inputs.table(input),
@@ -39,6 +41,7 @@ def recommend(
         rating,
         implicit=implicit,
         top=top,
+        similar=similar,
         test=inputs.table(test) if test else None,
         holdout=holdout,
         seed=seed,

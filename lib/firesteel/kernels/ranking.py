@@ -41,7 +41,7 @@ class Embedding:
 def predict(sides: Sequence[Embedding], user_ids: np.ndarray, item_ids: np.ndarray) -> np.ndarray:
     """The dot product for each pair, or NaN if either id is new."""
     users, items = sides
-    return _dots(users.factors, users.rows(user_ids), items.factors, items.rows(item_ids))
+    return dots(users.factors, users.rows(user_ids), items.factors, items.rows(item_ids))
 
 
 def best(
@@ -54,11 +54,11 @@ def best(
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """For each `block` of `rows`: their ids, and their best targets' ids and scores, best first.
 
-    `seen` marks the targets that each of `rows` may not get. If too few remain, scores end in -inf.
+    `seen` marks the ids that each of `rows` may not get. If too few remain, scores end in -inf.
     """
     ids, factors, lengths = targets.longest_first
     if seen is not None:
-        seen = seen[:, targets.rows(ids)].sorted_indices()
+        seen = seen[:, ids].sorted_indices()
     count = min(count, len(ids))
     block = max(1, min(block, _MOST_ENTRIES // count))
     for start in range(0, len(rows), block):
@@ -138,9 +138,10 @@ def _replace_root(scores: np.ndarray, places: np.ndarray, score: float, place: i
 
 
 @vectorised
-def _dots(
+def dots(
     users: np.ndarray, user_rows: np.ndarray, items: np.ndarray, item_rows: np.ndarray
 ) -> np.ndarray:
+    """For each pair of rows, or NaN if either is -1."""
     scores = np.full(len(user_rows), np.nan, np.float32)
     for pair in range(len(scores)):
         if user_rows[pair] >= 0 and item_rows[pair] >= 0:

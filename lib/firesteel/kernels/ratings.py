@@ -81,10 +81,14 @@ def ids(counts: csr_array) -> np.ndarray:
 
 
 def numbering(counts: csr_array, blocks: int, destinations: int) -> Numbering:
-    """Equal work for the first `blocks` destinations, and none for any others."""
-    work = np.append(0, np.cumsum(counts.data + _ROW_COST))
+    return Numbering(ids(counts), balanced(counts.data, blocks, destinations))
+
+
+def balanced(counts: np.ndarray, blocks: int, destinations: int) -> np.ndarray:
+    """Bounds that give equal work to the first `blocks` destinations, and none to any others."""
+    work = np.append(0, np.cumsum(counts + _ROW_COST))
     shares = np.minimum(np.arange(destinations + 1) / blocks, 1)
-    return Numbering(ids(counts), np.searchsorted(work, shares * work[-1]))
+    return np.searchsorted(work, shares * work[-1])
 
 
 def split(

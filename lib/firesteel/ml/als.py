@@ -21,7 +21,6 @@ from firesteel.ml.solvers import alternating
 
 HIGHEST_RANK = 1024  # a factor lives in the processor's registers, or near them
 _LARGEST = 1e12  # of ratings, whose squares are summed
-_SINGLE_TASK_WORK = 1 << 30  # bytes of layouts, times the rank
 # MLlib's plan grows with each round until a checkpoint, and a stack overflow kills the JVM.
 _MLLIB_ROUNDS_PER_MEBIBYTE = 15
 
@@ -70,9 +69,7 @@ class ALS(NativeEstimator, recommendation.ALS):  # type: ignore[misc]
             packed.sizes, rank, self.getMaxIter(), objective, self.getSeed()
         )
         layouts = packed.layouts(self._given("numUserBlocks"), self._given("numItemBlocks"))
-        up_to = _SINGLE_TASK_WORK // max(32, rank**2 if nonnegative else rank)
-        factors = layouts.solve(alternating.alternate, settings, up_to=up_to)
-        return tuple(map(Embedding, packed.ids, factors))
+        return tuple(map(Embedding, packed.ids, alternating.factorise(layouts, settings)))
 
     def _names(self) -> Names:
         return self.getUserCol(), self.getItemCol(), self.getRatingCol()

@@ -27,7 +27,7 @@ class PackedRatings:
     """Ratings as blocks, from which any number of fits get their layouts."""
 
     def __init__(self, workspace: Workspace, df: DataFrame, names: Names):
-        self.budget, self._cores = workspace.budget, workspace.cores
+        self.budget = workspace.budget
         to_block = partial(_to_ratings, names=names)
         self._blocks = workspace.pack(selected(df, names), to_block, note=_largest)
         require_rows(self._blocks.rows)
@@ -46,8 +46,8 @@ class PackedRatings:
 
     def layouts(self, *asked: int | None) -> Blocks:
         """Regrouped into as many blocks of users and of items as `asked`, or else as suit."""
-        needed = -(-2 * self._blocks.nbytes // min(_LAYOUT_BYTES, self.budget.bytes))
-        counts = tuple(count or needed + -needed % self._cores for count in asked)
+        needed = layout_blocks(self._blocks.workspace, 2 * self._blocks.nbytes)
+        counts = tuple(count or needed for count in asked)
         if counts not in self._layouts:
             sides = zip(self._tally, counts, strict=True)
             numberings = [ratings.numbering(*side, max(counts)) for side in sides]
@@ -55,6 +55,12 @@ class PackedRatings:
                 ratings.split, numberings, combine=ratings.combine, destinations=max(counts)
             )
         return self._layouts[counts]
+
+
+def layout_blocks(workspace: Workspace, nbytes: int) -> int:
+    """How many blocks suit layouts of this size: as many for each core."""
+    needed = -(-nbytes // min(_LAYOUT_BYTES, workspace.budget.bytes))
+    return needed + -needed % workspace.cores
 
 
 def require_room(budget: Budget, rows: int, rank: int) -> None:

@@ -1,24 +1,15 @@
 """Reading the user, item and rating columns, and checking their values."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import NumericType
+from pyspark.sql.types import IntegralType, NumericType
 
 from firesteel.analyses.features.sources import Source, require_sources
-from firesteel.analyses.ratings.recommender import key
-from firesteel.engine.columns import require_columns
+from firesteel.engine.columns import column, require_columns
 from firesteel.errors import DataError, UsageError
-
-
-class Ratings(NamedTuple):
-    """The complete rows, as keys and numbers: (user, item, rating)."""
-
-    rows: DataFrame
-    size: int
-    ids: int  # roughly, of users and items together
-    findings: list[str]
 
 
 class RatingColumns(NamedTuple):
@@ -45,28 +36,66 @@ class RatingColumns(NamedTuple):
             Source(column=rating, kind="number", type="double") if rating else None,
         )
 
-    def select(self, df: DataFrame) -> DataFrame:
-        """(user, item, rating), with nulls for what is missing. Without a rating, each row is 1."""
-        require_sources(df, [source for source in self if source])
-        rating = key(df, self.rating) if self.rating else F.lit(1.0)
-        return df.select(key(df, self.user), key(df, self.item), rating).toDF(*self._fields)
+    def select(self, df: DataFrame, test: DataFrame | None) -> DataFrame:
+        """(user, item, rating, tested), with nulls for what is missing.
+
+        Without a rating, each row is 1. Ids are keys, or whole numbers whose text is their key.
+        """
+        frames = [df] if test is None else [df, test]
+        for frame in frames:
+            require_sources(frame, [source for source in self if source])
+        parts = [
+            frame.select(
+                _id(frame, self.user, frames).alias("user"),
+                _id(frame, self.item, frames).alias("item"),
+                (key(frame, self.rating) if self.rating else F.lit(1.0)).alias("rating"),
+                F.lit(bool(place)).alias("tested"),
+            )
+            for place, frame in enumerate(frames)
+        ]
+        return parts[0] if test is None else parts[0].union(parts[1])
 
 
-def complete_rows(selected: DataFrame, implicit: bool, part: str) -> Ratings:
-    """`part` says which data this is, for messages."""
-    complete = "user is not null and item is not null and rating is not null"
-    rows, size, lowest, ids = selected.selectExpr(
-        "count(*)",
-        f"count_if({complete})",
-        "min(rating)",
-        "approx_count_distinct(user) + approx_count_distinct(item)",
-    ).collect()[0]
-    if not size:
-        raise DataError(f"No {part} row has a user, an item and a rating. Check those columns.")
-    if implicit and lowest < 0:
-        raise DataError(
-            f"The {part} ratings go down to {lowest:g}, but implicit feedback counts from 0. "
-            "Drop those rows, or leave implicit off."
-        )
-    note = f"Left out {rows - size:,} {part} rows that lack a user, an item or a rating."
-    return Ratings(selected.where(complete), size, ids, [note] if size < rows else [])
+class Census(NamedTuple):
+    """Of the input's rows, or of the test rows."""
+
+    rows: int = 0
+    complete: int = 0
+    negative: int = 0
+
+
+def checked(given: Census, tested: Census | None, implicit: bool) -> list[str]:
+    """Refuse ratings that cannot be used, and give findings on the rows that are left out."""
+    findings = []
+    for part, census in (("input", given), ("test", tested)):
+        if census is None:
+            continue
+        if not census.complete:
+            raise DataError(f"No {part} row has a user, an item and a rating. Check those columns.")
+        if implicit and census.negative:
+            raise DataError(
+                f"{census.negative:,} {part} ratings are negative, but implicit feedback counts "
+                "from 0. Drop those rows, or leave implicit off."
+            )
+        if lacking := census.rows - census.complete:
+            findings.append(
+                f"Left out {lacking:,} {part} rows that lack a user, an item or a rating."
+            )
+    return findings
+
+
+def too_few_pairs() -> DataError:
+    return DataError(
+        "There are too few different pairs of user and item to hold any out for testing. "
+        "Give more rows, or test rows of their own."
+    )
+
+
+def key(df: DataFrame, source: Source) -> Column:
+    return F.expr(source.sql(df.schema[source.column]))
+
+
+def _id(df: DataFrame, source: Source, frames: Sequence[DataFrame]) -> Column:
+    """Numbers cross into Python several times as fast as their text."""
+    whole = all(isinstance(each.schema[source.column].dataType, IntegralType) for each in frames)
+    return column(source.column).cast("long") if whole else key(df, source)

@@ -1,36 +1,28 @@
-"""A fitted recommender, on DataFrames and on disk."""
+"""A fitted recommender, in the user's own columns and on disk."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql import types as T
 
 from firesteel.analyses.features.sources import Source, require_sources
 from firesteel.analyses.fitted import FittedModel
-from firesteel.analyses.ratings import histories
-from firesteel.analyses.ratings.factors import NEW, Factors, Ids, Side
-from firesteel.engine.appending import append_column
+from firesteel.analyses.options import TOP
+from firesteel.analyses.ratings.columns import key
+from firesteel.analyses.ratings.factors import Constants
+from firesteel.analyses.ratings.matrices import SIDE, Matrices
+from firesteel.analyses.ratings.tables import Tables
+from firesteel.engine.budget import Budget
 from firesteel.engine.columns import unused_name
-from firesteel.engine.frames import to_frame, to_table
+from firesteel.engine.frames import to_table
 from firesteel.engine.session import session
+from firesteel.errors import UsageError
 from firesteel.io import storage
 from firesteel.tables.keys import from_key
 
-_SIDE = (
-    T.StructType()
-    .add("id", T.StringType())
-    .add("count", T.LongType())
-    .add("bias", T.DoubleType())
-    .add("vector", T.ArrayType(T.FloatType()))
-)
-_SCORED = T.StructType().add("prediction", T.DoubleType()).add("fallback", T.BooleanType())
+_FOLDERS = ("users", "items")
+_BYTES_PER_ID = 384  # two vectors, and its key with a place in a look-up table
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,90 +35,81 @@ class Recommender(FittedModel):
 
     user: Source
     item: Source
-    factors: Factors
+    store: Matrices | Tables
 
     def check(self, df: DataFrame) -> None:
         require_sources(df, [self.user, self.item])
 
-    def recommendations(self, seen: DataFrame, top: int) -> DataFrame:
-        """(user, item, rank, score): the best items that are not in each user's history."""
-        ranked = seen.mapInArrow(
-            partial(_ranked, self.factors, top), "user string, item string, rank int, score double"
-        )
+    def top_items(self, seen: DataFrame, top: int = TOP) -> DataFrame:
+        """For each user in `seen`, the `top` items that they do not have there.
+
+        A new user gets the most popular ones, marked by `fallback`. A null item asks for a list.
+        """
+        require_top(top)
+        self.check(seen)
+        pairs = seen.select(key(seen, self.user).alias("user"), key(seen, self.item).alias("item"))
+        lists = self.store.ranked(histories(pairs.where("user is not null")), top)
+        return self.presented(lists, seen.schema[self.user.column].dataType.simpleString())
+
+    def similar_items(self, top: int = TOP, of: DataFrame | None = None) -> DataFrame:
+        """(item, similar, rank, score) for every item, or for the known ones in `of`."""
+        require_top(top)
+        if of is None:
+            keys = self.store.frames(session())[1].select("id")
+        else:
+            require_sources(of, [self.item])
+            keys = of.select(key(of, self.item)).dropna().distinct()
+        lists, name = self.neighbours(keys, top), self.item.column
+        ids = (from_key(lists[role], self.item.type) for role in ("user", "item"))
+        names = (unused_name(each, [name]) for each in ("similar", "rank", "score"))
+        return lists.select(*ids, "rank", "score").toDF(name, *names)
+
+    def neighbours(self, keys: DataFrame, top: int) -> DataFrame:
+        """Lists whose `user` is each item in the one column of `keys`."""
+        asked = keys.toDF("user").withColumn("seen", F.array("user"))
+        return self.store.between_items().ranked(asked, top).where(~F.col("fallback"))
+
+    def presented(self, lists: DataFrame, user_type: str | None = None) -> DataFrame:
+        """Lists with the names and types of the user's columns."""
         ids = [self.user.column, self.item.column]
-        return ranked.select(
-            from_key(F.col("user"), self.user.type),
+        rated = ["prediction"] if self.store.constants.limits else []
+        added = ["rank", "score", *rated, *{"fallback"}.intersection(lists.columns)]
+        return lists.select(
+            from_key(F.col("user"), user_type or self.user.type),
             from_key(F.col("item"), self.item.type),
-            "rank",
-            "score",
-        ).toDF(*ids, unused_name("rank", ids), unused_name("score", ids))
+            *added,
+        ).toDF(*ids, *(unused_name(name, ids) for name in added))
 
     def _score(self, df: DataFrame, carried: list[Column]) -> DataFrame:
-        pair = F.struct(key(df, self.user).alias("user"), key(df, self.item).alias("item"))
-        pairs, field = df.select(*carried, pair.alias("pair")), T.StructField("scored", _SCORED)
-        scored = append_column(pairs, F.col("pair"), field, partial(_scored, self.factors))
-        return scored.select(*pairs.columns[:-1], "scored.*")
+        ids = key(df, self.user).alias("user"), key(df, self.item).alias("item")
+        return self.store.scored(df.select(*carried, *ids)).drop("user", "item")
 
     def _write(self, folder: str) -> dict[str, Any]:
-        _write_side(self.factors.users, storage.join(folder, "users"))
-        _write_side(self.factors.items, storage.join(folder, "items"))
-        return {
-            "user": self.user.model_dump(),
-            "item": self.item.model_dump(),
-            "mean": self.factors.mean,
-            "limits": self.factors.limits,
-        }
+        for name, frame in zip(_FOLDERS, self.store.frames(session()), strict=True):
+            frame.write.parquet(storage.join(folder, name))
+        sources = {"user": self.user.model_dump(), "item": self.item.model_dump()}
+        constants = self.store.constants
+        return sources | {name: getattr(constants, name) for name in ("mean", "limits", "weight")}
 
     @classmethod
     def _read(cls, folder: str, manifest: dict[str, Any]) -> Self:
-        users, items = (_read_side(storage.join(folder, name)) for name in ("users", "items"))
+        spark = session()
+        users, items = (spark.read.schema(SIDE).parquet(storage.join(folder, n)) for n in _FOLDERS)
         limits = manifest["limits"] and tuple(manifest["limits"])
-        factors = Factors(users, items, manifest["mean"], limits)
-        return cls(Source(**manifest["user"]), Source(**manifest["item"]), factors)
+        constants = Constants(users.count(), manifest["mean"], limits, manifest.get("weight", 1.0))
+        store: Matrices | Tables = Tables(users, items, constants)
+        if (constants.population + items.count()) * _BYTES_PER_ID <= Budget.of(spark).bytes:
+            store = Matrices.of(
+                to_table(users).sort_by("id"), to_table(items).sort_by("id"), constants
+            )
+        return cls(Source(**manifest["user"]), Source(**manifest["item"]), store)
 
 
-def key(df: DataFrame, source: Source) -> Column:
-    return F.expr(source.sql(df.schema[source.column]))
+def histories(pairs: DataFrame) -> DataFrame:
+    """(user, seen), from the keys `user` and `item`."""
+    return pairs.groupBy("user").agg(F.collect_set("item").alias("seen"))
 
 
-def _scored(factors: Factors, pairs: pa.Array) -> Iterator[pa.Array]:
-    user_keys, item_keys = pairs.flatten()
-    users, items = factors.users.ids.numbers(user_keys), factors.items.ids.numbers(item_keys)
-    columns = [factors.predict(users, items), (users == NEW) | (items == NEW)]
-    yield pa.StructArray.from_arrays(columns, _SCORED.names)
-
-
-def _ranked(
-    factors: Factors, top: int, batches: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
-    catalogue = factors.items.ids
-    for batch in filter(len, batches):
-        table = pa.Table.from_batches([batch])
-        users = histories.user_numbers(table, factors.users.ids)
-        seen = histories.entries(table["history"], catalogue).matrix(len(table), len(catalogue))
-        best = factors.best_unseen(users, seen, top)
-        owners, places = np.nonzero(best != NEW)
-        items = best[owners, places]
-        yield pa.record_batch(
-            {
-                "user": batch["user"].take(owners).cast(pa.string()),
-                "item": catalogue.keys.take(items).cast(pa.string()),
-                "rank": (places + 1).astype(np.int32),
-                "score": factors.predict(users[owners], items),
-            }
-        )
-
-
-def _write_side(side: Side, path: str) -> None:
-    starts = np.arange(0, side.vectors.size + 1, side.vectors.shape[1])
-    vectors = pa.ListArray.from_arrays(starts, side.vectors.ravel())
-    table = pa.table([side.ids.keys, side.counts, side.biases, vectors], _SIDE.names)
-    to_frame(session(), table, _SIDE).write.parquet(path)
-
-
-def _read_side(path: str) -> Side:
-    keys, counts, biases, vectors = (
-        to_table(session().read.schema(_SIDE).parquet(path)).sort_by("id").columns
-    )
-    matrix = pc.list_flatten(vectors).to_numpy().reshape(len(keys), -1)
-    return Side(Ids(keys.combine_chunks()), counts.to_numpy(), biases.to_numpy(), matrix)
+def require_top(top: int) -> None:
+    if top < 1:
+        raise UsageError(f"top is {top}. Ask for 1 or more items in each list.")

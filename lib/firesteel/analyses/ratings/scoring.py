@@ -1,102 +1,108 @@
-"""How well a recommender predicts and ranks the test rows, in one pass."""
+"""RMSE, MAE, NDCG and recall, with their baselines and intervals, from sums that merge.
 
-from functools import partial
+Each figure is a ratio of two sums over the users. A user's rows go together, so it is the users who
+count as independent, and the ratio's standard error is that of the delta method.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyspark.sql import DataFrame
 
 from firesteel.analyses.details.recommend import RatingError
-from firesteel.analyses.ratings import histories
-from firesteel.analyses.ratings.factors import NEW, Factors
-from firesteel.analyses.ratings.histories import Entries
-from firesteel.engine.passes import fold
+from firesteel.analyses.ratings.factors import Constants
 
+_ERRORS = ("rmse", "bias_rmse", "baseline_rmse", "mae", "baseline_mae")
+_GAINS = ("ndcg", "recall", "baseline_ndcg", "baseline_recall")
+_WITH_INTERVALS = {"rmse": np.inf, "mae": np.inf, "ndcg": 1.0, "recall": 1.0}  # and their ceilings
 _BANDS = 21
+_Z = 1.96  # for 95%
 
 
-class _Totals(NamedTuple):
+class Outcomes(NamedTuple):
+    """For each test row. All the rows of a user must be here, or none."""
+
+    owners: np.ndarray  # its user, numbered from 0
+    ratings: np.ndarray
+    predicted: np.ndarray
+    biased: np.ndarray  # what the biases alone predict
+    covered: np.ndarray  # it needed no fallback
+    wanted: np.ndarray  # it is liked and not yet seen, and the first such row of its pair
+    ranks: np.ndarray  # in the user's list, from 1; or 0
+    popular_ranks: np.ndarray
+
+
+class Totals(NamedTuple):
     rows: int
     covered: int
-    squared_errors: np.ndarray  # of the model, of its biases alone and of the mean
+    ratios: np.ndarray  # `ratio_sums` for each of the errors and the gains
     bands: np.ndarray  # for each band of ratings: rows, the ratings' sum and the predictions' sum
-    ranked_users: int
-    gains: np.ndarray  # summed NDCG and recall, of the model and then of popularity
 
 
-def score(
-    factors: Factors, seen: DataFrame, test: DataFrame, top: int
-) -> tuple[dict[str, Any], list[RatingError]]:
-    """`seen` are the training histories, and `test` has at least one (user, item, rating)."""
-    both = seen.join(histories.by_user(test, "test"), "user", "right")
-    totals = fold(both, partial(_totals, factors, top))
-    explicit = factors.limits is not None
-    errors = np.sqrt(totals.squared_errors / totals.rows).tolist() if explicit else [None] * 3
-    gains = (totals.gains / totals.ranked_users).tolist() if totals.ranked_users else [None] * 4
-    metrics = {
-        **dict(zip(("rmse", "bias_rmse", "baseline_rmse"), errors, strict=True)),
-        **dict(zip(("ndcg", "recall", "baseline_ndcg", "baseline_recall"), gains, strict=True)),
-        "coverage": totals.covered / totals.rows,
-        "test_rows": totals.rows,
-    }
-    return metrics, [
+def liked(ratings: Any, constants: Constants) -> Any:
+    """Of an array or a Spark column."""
+    return ratings > 0 if constants.limits is None else ratings >= constants.mean
+
+
+def totals(found: Outcomes, constants: Constants, top: int) -> Totals:
+    misses = [guess - found.ratings for guess in (found.predicted, found.biased, constants.mean)]
+    losses = *map(np.square, misses), np.abs(misses[0]), np.abs(misses[2])
+    rows = np.bincount(found.owners)
+    ratios = [ratio_sums(np.bincount(found.owners, loss), rows) for loss in losses]
+    for ranks in (found.ranks, found.popular_ranks):
+        for gain in gains(found.owners[found.wanted], ranks[found.wanted], top):
+            ratios.append(ratio_sums(gain, np.ones(len(gain))))
+    bands = _bands(found.ratings, found.predicted, *(constants.limits or (0, 0)))
+    return Totals(len(found.owners), int(found.covered.sum()), np.array(ratios), bands)
+
+
+def gains(owners: np.ndarray, ranks: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+    """NDCG and recall for each user, from the ranks of all the items that they want."""
+    _, owners, wanted = np.unique(owners, return_inverse=True, return_counts=True)
+    deepest = max(ranks.max(initial=0), min(top, wanted.max(initial=0)))
+    discounts = np.append(0, 1 / np.log2(np.arange(deepest) + 2))
+    ideal = np.cumsum(discounts)[np.minimum(wanted, top)]
+    return np.bincount(owners, discounts[ranks]) / ideal, np.bincount(owners, ranks > 0) / wanted
+
+
+def ratio_sums(amounts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    terms = amounts, sizes, amounts * amounts, amounts * sizes, sizes * sizes
+    return np.array([len(sizes), *(term.sum() for term in terms)], float)
+
+
+def metrics(found: Totals, explicit: bool) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    for name, sums in zip(_ERRORS + _GAINS, found.ratios, strict=True):
+        values = _ratio(*sums.tolist()) if explicit or name in _GAINS else [None] * 3
+        value, low, high = (v and v ** (0.5 if name.endswith("rmse") else 1) for v in values)
+        figures[name] = value
+        if name in _WITH_INTERVALS:
+            figures |= {
+                f"{name}_low": low,
+                f"{name}_high": high and min(high, _WITH_INTERVALS[name]),
+            }
+    return figures | {"coverage": found.covered / found.rows, "test_rows": found.rows}
+
+
+def by_rating(found: Totals) -> list[RatingError]:
+    return [
         RatingError(rating=ratings / rows, rows=int(rows), mean_prediction=predictions / rows)
-        for rows, ratings, predictions in totals.bands.T.tolist()
-        if rows and explicit
+        for rows, ratings, predictions in found.bands.T.tolist()
+        if rows
     ]
 
 
-def ranking_gains(hits: np.ndarray, relevant: np.ndarray, top: int) -> tuple[float, float]:
-    """Summed NDCG and recall. `hits` says which ranks hold one of each user's `relevant` items."""
-    deepest = max(hits.shape[1], min(top, relevant.max(initial=0)))
-    discounts = 1 / np.log2(np.arange(deepest) + 2)
-    ideal = np.cumsum(discounts)[np.minimum(relevant, top) - 1]
-    ndcg = hits @ discounts[: hits.shape[1]] / ideal
-    return ndcg.sum(), (hits.sum(axis=1) / relevant).sum()
-
-
-def _totals(factors: Factors, top: int, table: pa.Table) -> _Totals:
-    users = histories.user_numbers(table, factors.users.ids)
-    test = histories.entries(table["test"], factors.items.ids)
-    raters = users[test.owners]
-    predicted = factors.predict(raters, test.items)
-    answers = predicted, factors.predict(raters, test.items, biases_only=True), factors.mean
-    return _Totals(
-        len(raters),
-        int(np.count_nonzero((raters != NEW) & (test.items != NEW))),
-        np.array([np.square(answer - test.ratings).sum() for answer in answers]),
-        _bands(test.ratings, predicted, *(factors.limits or (0, 0))),
-        *_ranking(factors, top, table, users, test),
-    )
+def _ratio(users: float, a: float, s: float, aa: float, a_s: float, ss: float) -> list[Any]:
+    """The ratio of the sums of the amounts `a` and the sizes `s`, and the ends of its interval."""
+    if users < 2:
+        return [a / s if users else None, None, None]
+    ratio = a / s
+    scatter = max(0.0, aa - 2 * ratio * a_s + ratio * ratio * ss)
+    margin = _Z * (scatter * users / (users - 1)) ** 0.5 / s
+    return [ratio, max(0.0, ratio - margin), ratio + margin]
 
 
 def _bands(ratings: np.ndarray, predicted: np.ndarray, low: float, high: float) -> np.ndarray:
     bands = np.rint(np.interp(ratings, [low, high], [0, _BANDS - 1])).astype(int)
-    return np.array([np.bincount(bands, each, _BANDS) for each in (None, ratings, predicted)])
-
-
-def _ranking(
-    factors: Factors, top: int, table: pa.Table, users: np.ndarray, test: Entries
-) -> tuple[int, np.ndarray]:
-    """Relevant items are liked and not yet seen. New ones count too, though none can be found."""
-    shape = len(table), len(factors.items.ids)
-    seen = histories.entries(table["history"], factors.items.ids).matrix(*shape)
-    liked = test.ratings > 0 if factors.limits is None else test.ratings >= factors.mean
-    liked &= (test.items == NEW) | (seen[test.owners, test.items] == 0)
-    wanted = Entries(*(part[liked] for part in test)).matrix(*shape)
-
-    codes = pc.dictionary_encode(histories.keys(table["test"])[0]).indices.to_numpy()
-    pairs = np.unique(np.column_stack([test.owners, codes])[liked], axis=0)
-    judged, relevant = np.unique(pairs[:, 0], return_counts=True)
-    if not len(judged):
-        return 0, np.zeros(4)
-
-    def gains(ranked: np.ndarray) -> tuple[float, float]:
-        hits = (wanted[judged[:, None], ranked].toarray() > 0) & (ranked != NEW)
-        return ranking_gains(hits, relevant, top)
-
-    ours = factors.best_unseen(users[judged], seen[judged], top)
-    popular = factors.most_popular_unseen(seen[judged], top)
-    return len(judged), np.array([*gains(ours), *gains(popular)])
+    return np.array(
+        [np.bincount(bands, each, _BANDS) for each in (None, ratings, predicted)], float
+    )

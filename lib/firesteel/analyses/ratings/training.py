@@ -1,137 +1,153 @@
-"""Fitting the biases, and then ALS to what they leave unexplained."""
+"""Fitting one part of the packed ratings: the biases, and then ALS with any settings."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyspark.sql import DataFrame
 
-from firesteel.analyses.options import Engine
-from firesteel.analyses.ratings import histories
-from firesteel.analyses.ratings.factors import Factors, Ids, Side
-from firesteel.engine.frames import to_table
-from firesteel.engine.passes import fold
-from firesteel.ml import ALS
+from firesteel.analyses.ratings.factors import Constants, Factors, Side
+from firesteel.analyses.ratings.parts import Part, owners
+from firesteel.analyses.ratings.settings import (
+    BIAS_SWEEPS,
+    PRIOR_RATINGS,
+    RANK,
+    STRONGEST,
+    Settings,
+)
+from firesteel.engine.blocks import Blocks, Passes
+from firesteel.kernels.als import Objective
+from firesteel.kernels.ratings import ITEMS, USERS, Layout
+from firesteel.ml.solvers import alternating
 
-RANK = 32
-
-_BIAS_SWEEPS = 3
-_PRIOR_RATINGS = 5  # a bias is shrunk as though it had this many more ratings, all average
-_EXPLICIT = {"regParam": 0.15, "maxIter": 10}  # for residuals of standard deviation 1
-_IMPLICIT = {"regParam": 0.1, "maxIter": 15, "implicitPrefs": True, "alpha": 2.0}
-
-
-class _Census(NamedTuple):
-    users: pa.Table  # (key, count)
-    items: pa.Table
-    total: float
-    low: float
-    high: float
+_ROUNDS = 6  # of each fit. The later ones go on from where the last one stopped.
 
 
-def train(rows: DataFrame, implicit: bool, seed: int, engine: Engine) -> tuple[Factors, str]:
-    """Fit to cached histories. Also gives the engine that ran ALS."""
-    factors, spread = _unfitted(fold(rows, _census, _merge), implicit), 1.0
-    if not implicit:
-        factors, spread = _with_biases(rows, factors)
-    numbered = rows.mapInArrow(
-        partial(_targets, factors, spread), "user int, item int, rating float"
-    )
-    settings = _IMPLICIT if implicit else _EXPLICIT
-    als = ALS(rank=RANK, seed=seed, engine=engine, **settings).fit(numbered)
-    users = _with_vectors(factors.users, als.userFactors, spread)
-    items = _with_vectors(factors.items, als.itemFactors, 1.0)
-    return replace(factors, users=users, items=items), als.engine
+class Vectors(NamedTuple):
+    users: np.ndarray
+    items: np.ndarray
 
 
-def _census(table: pa.Table) -> _Census:
-    items, ratings = histories.keys(table["history"])
-    users = pa.table({"key": table["user"], "count": pc.list_value_length(table["history"])})
-    counted = pa.table(pc.value_counts(items).flatten(), names=["key", "count"])
-    return _Census(users, counted, ratings.sum(), ratings.min(), ratings.max())
+class Learnt(NamedTuple):
+    """What ALS has found. Implicit feedback has only the interests."""
+
+    ratings: Vectors | None = None
+    interests: Vectors | None = None
 
 
-def _merge(left: _Census, right: _Census) -> _Census:
-    items = (
-        pa.concat_tables([left.items, right.items]).group_by("key").aggregate([("count", "sum")])
-    )
-    return _Census(
-        pa.concat_tables([left.users, right.users]),
-        items.select(["key", "count_sum"]).rename_columns(["key", "count"]),
-        left.total + right.total,
-        min(left.low, right.low),
-        max(left.high, right.high),
-    )
+class _Survey(NamedTuple):
+    biases: Factors
+    deviation: float = 1.0  # of the ratings
+    spread: float = 1.0  # of what the biases leave
+    strength: float = 1.0  # the mean of log(1 + strength)
 
 
-def _unfitted(census: _Census, implicit: bool) -> Factors:
-    def side(counted: pa.Table) -> Side:
-        keys, counts = counted.sort_by("key").columns
-        zeros = np.zeros(len(keys))
-        return Side(Ids(keys.combine_chunks()), counts.to_numpy(), zeros, zeros[:, None])
+class Trainer:
+    """`parts` are blocks of `Part`."""
 
-    users, items = side(census.users), side(census.items)
+    def __init__(self, parts: Blocks, implicit: bool, seed: int):
+        self.parts, self.implicit, self._seed = parts, implicit, seed
+        self._survey: _Survey = parts.solve(_survey, implicit)
+
+    def ratings(self, settings: Settings, start: Vectors | None = None) -> Vectors:
+        return self._alternate(self._residuals, settings.of_ratings, start)
+
+    def interests(self, settings: Settings, start: Vectors | None = None) -> Vectors:
+        return self._alternate(self._strengths, settings.of_interest, start)
+
+    def fit(self, settings: Settings, start: Learnt) -> Learnt:
+        ratings = None if self.implicit else self.ratings(settings, start.ratings)
+        return Learnt(ratings, self.interests(settings, start.interests))
+
+    def factors(self, settings: Settings, learnt: Learnt) -> Factors:
+        blank, deviation, spread, _ = self._survey
+        users, items, constants = blank.users, blank.items, blank.constants
+        if vectors := learnt.interests if self.implicit else learnt.ratings:
+            users = users._replace(vectors=vectors.users * np.float32(spread))
+            items = items._replace(vectors=vectors.items)
+        if learnt.interests and not self.implicit:
+            users = users._replace(interests=learnt.interests.users)
+            items = items._replace(interests=learnt.interests.items)
+            constants = constants._replace(weight=settings.weight(deviation))
+        return Factors(users, items, constants)
+
+    @cached_property
+    def _residuals(self) -> Blocks:
+        return self.parts.derive(_residuals, self._survey)
+
+    @cached_property
+    def _strengths(self) -> Blocks:
+        return self.parts.derive(_strengths, self._survey)
+
+    def _alternate(self, layouts: Blocks, objective: Objective, start: Vectors | None) -> Vectors:
+        blank = self._survey.biases
+        sizes = len(blank.users.counts), len(blank.items.counts)
+        settings = alternating.Settings(sizes, RANK, _ROUNDS, objective, self._seed, loose=True)
+        return Vectors(*alternating.factorise(layouts, settings, start and start.users))
+
+
+def _survey(parts: Passes, implicit: bool) -> _Survey:
+    *sides, sums = zip(*parts.map(_census, implicit), strict=True)
+    users, items = (Side.blank(np.concatenate(counts)) for counts in sides)
+    totals, lows, highs = np.transpose(sums)
+    pairs, population = users.counts.sum(), int(np.count_nonzero(users.counts))
+    mean = float(totals.sum() / pairs)
     if implicit:
-        return Factors(users, items, 0.0, None)
-    mean = float(census.total / users.counts.sum())
-    return Factors(users, items, mean, (float(census.low), float(census.high)))
+        return _Survey(Factors(users, items, Constants(population)), strength=mean or 1.0)
+    limits = float(lows.min()), float(highs.max())
+    factors = Factors(users, items, Constants(population, float(np.clip(mean, *limits)), limits))
+    for side, name in [(USERS, "users"), (ITEMS, "items")] * BIAS_SWEEPS:
+        biases = np.concatenate(parts.map(_biases, side, factors))
+        factors = replace(factors, **{name: getattr(factors, name)._replace(biases=biases)})
+    deviation, spread = np.sqrt(parts.reduce(_squared_errors, factors) / pairs).tolist()
+    return _Survey(factors, deviation or 1.0, spread or 1.0)
 
 
-class _Sweep(NamedTuple):
-    user_biases: list[tuple[np.ndarray, np.ndarray]]  # numbers and values
-    item_sums: np.ndarray
-    squared_error: float
+def _census(part: Part, implicit: bool) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    values = np.log1p(part.by_user.values) if implicit else part.by_user.values
+    sums = [values.sum(), values.min(initial=np.inf), values.max(initial=-np.inf)]
+    return np.diff(part.by_user.starts), np.diff(part.by_item.starts), sums
 
 
-def _with_biases(rows: DataFrame, factors: Factors) -> tuple[Factors, float]:
-    """Alternate between users and items. Also gives the spread of the residuals."""
-    users = factors.users
-    for _ in range(_BIAS_SWEEPS):
-        swept = fold(rows, partial(_sweep, factors))
-        item_biases = swept.item_sums / (factors.items.counts + _PRIOR_RATINGS)
-        factors = replace(factors, items=replace(factors.items, biases=item_biases))
-    user_biases = np.zeros(len(users.ids))
-    for numbers, values in swept.user_biases:
-        user_biases[numbers] = values
-    spread = float(np.sqrt(swept.squared_error / users.counts.sum())) or 1.0
-    return replace(factors, users=replace(users, biases=user_biases)), spread
-
-
-def _sweep(factors: Factors, table: pa.Table) -> _Sweep:
-    """A batch has all its users' ratings, so it can settle their biases alone."""
-    owners, items, ratings = histories.entries(table["history"], factors.items.ids)
-    centered = ratings - factors.mean
-    left = centered - factors.items.biases[items]
-    biases = np.bincount(owners, left) / (np.bincount(owners) + _PRIOR_RATINGS)
-    return _Sweep(
-        [(histories.user_numbers(table, factors.users.ids), biases)],
-        np.bincount(items, centered - biases[owners], minlength=len(factors.items.ids)),
-        np.square(left - biases[owners]).sum(),
+def _biases(part: Part, side: int, factors: Factors) -> np.ndarray:
+    """Of one side, given the other's."""
+    layout, other = (
+        (part.by_user, factors.items) if side == USERS else (part.by_item, factors.users)
     )
+    left = layout.values - factors.constants.mean - other.biases.take(layout.others)
+    counts = np.diff(layout.starts)
+    return np.bincount(owners(layout) - layout.first, left, len(counts)) / (counts + PRIOR_RATINGS)
 
 
-def _targets(
-    factors: Factors, spread: float, batches: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
-    """What ALS fits. Counts have long tails, so confidence grows with their logarithm."""
-    for batch in filter(len, batches):
-        table = pa.Table.from_batches([batch])
-        owners, items, ratings = histories.entries(table["history"], factors.items.ids)
-        users = histories.user_numbers(table, factors.users.ids)[owners]
-        if factors.limits is None:
-            targets = np.log1p(ratings)
-        else:
-            targets = (ratings - factors.predict(users, items, biases_only=True)) / spread
-        yield pa.record_batch(
-            {"user": np.int32(users), "item": np.int32(items), "rating": np.float32(targets)}
-        )
+def _left(layout: Layout, own: Side, other: Side, mean: float) -> np.ndarray:
+    return layout.values - mean - own.biases.take(owners(layout)) - other.biases.take(layout.others)
 
 
-def _with_vectors(side: Side, found: DataFrame, scale: float) -> Side:
-    table = to_table(found).sort_by("id")
-    vectors = pc.list_flatten(table["features"]).to_numpy().reshape(len(side.ids), RANK)
-    return replace(side, vectors=vectors * np.float32(scale))
+def _squared_errors(part: Part, factors: Factors) -> np.ndarray:
+    """Of the mean, and of the biases."""
+    mean = factors.constants.mean
+    errors = part.by_user.values - mean, _left(part.by_user, factors.users, factors.items, mean)
+    return np.array([np.square(each).sum() for each in errors])
+
+
+def _residuals(part: Part, survey: _Survey) -> list[Layout]:
+    users, items, mean = survey.biases.users, survey.biases.items, survey.biases.constants.mean
+    return [
+        layout._replace(values=(_left(layout, own, other, mean) / survey.spread).astype(np.float32))
+        for layout, own, other in ((part.by_user, users, items), (part.by_item, items, users))
+    ]
+
+
+def _strengths(part: Part, survey: _Survey) -> list[Layout]:
+    """Counts have long tails, so their logarithms serve. A low rating shows no interest."""
+    constants = survey.biases.constants
+
+    def strengths(values: np.ndarray) -> np.ndarray:
+        if constants.limits is None:
+            return np.log1p(values) / survey.strength
+        return np.clip(1 + (values - constants.mean) / survey.deviation, 0, STRONGEST)
+
+    return [
+        layout._replace(values=strengths(layout.values).astype(np.float32))
+        for layout in (part.by_user, part.by_item)
+    ]

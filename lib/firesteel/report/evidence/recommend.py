@@ -5,17 +5,11 @@ from typing import cast
 
 from firesteel.analyses.details.recommend import RecommendDetails
 from firesteel.report import charts
-from firesteel.report.exhibits import (
-    MOST_BARS,
-    SAMPLE_ROWS,
-    Exhibit,
-    Figure,
-    first_rows,
-)
+from firesteel.report.exhibits import MOST_BARS, SAMPLE_ROWS, Exhibit, Figure, first_rows, table
 from firesteel.report.summary import JobSummary
 
-LEADING = ("rmse", "ndcg", "recall", "test_rows")
-LABELS = {"ndcg": "NDCG", "rmse": "RMSE"}
+LEADING = ("rmse", "mae", "ndcg", "recall", "coverage")
+LABELS = {"mae": "MAE", "ndcg": "NDCG", "rmse": "RMSE"}
 
 
 def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
@@ -23,7 +17,43 @@ def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
     if bands := [(band["rating"], band["mean_prediction"]) for band in details["by_rating"]]:
         chart = charts.against_diagonal(bands, "actual rating", "mean prediction", dots=True)
         yield Figure("Predicted ratings", "On the test rows. The dashes are a perfect fit.", chart)
-    if items := [(item["item"], item["users"]) for item in details["most_recommended"]]:
-        caption = f"How many users have each item in their top {details['top']}."
-        yield Figure("Most recommended", caption, charts.bars(items[:MOST_BARS], "users"))
-    yield first_rows(summary["output"], "Recommendations", SAMPLE_ROWS)
+    if details["trials"]:
+        yield from _tuning(details)
+    if items := details["most_recommended"]:
+        yield table(
+            "Most recommended",
+            f"How many users have each item in their top {details['top']}.",
+            ("Item", "Users", "Most similar items"),
+            [
+                (each["item"], each["users"], ", ".join(each["similar"]))
+                for each in items[:MOST_BARS]
+            ],
+        )
+    title = "Similar items" if details["similar"] else "Recommendations"
+    yield first_rows(summary["output"], title, SAMPLE_ROWS)
+
+
+def _tuning(details: RecommendDetails) -> Iterator[Exhibit]:
+    trials, chosen = details["trials"], details["settings"]
+    penalties = [trial for trial in trials if trial["setting"] == trials[0]["setting"]]
+    curves = {
+        "training": [(trial["value"], trial["training"]) for trial in penalties],
+        "validation": [(trial["value"], trial["validation"]) for trial in penalties],
+    }
+    caption = "A weak penalty over-fits: it helps the training pairs and harms the others."
+    chart = charts.lines(curves, "penalty", LABELS[trials[0]["metric"]])
+    yield Figure("Training against validation", caption, chart)
+    yield table(
+        "Settings tried",
+        "One after another, on validation pairs that are not test pairs.",
+        ("Setting", "Value", "Measure", "Validation"),
+        [
+            (
+                trial["setting"].replace("_", " "),
+                f"{trial['value']:g}" + " (chosen)" * (trial["value"] == chosen[trial["setting"]]),
+                LABELS[trial["metric"]],
+                trial["validation"],
+            )
+            for trial in trials
+        ],
+    )
