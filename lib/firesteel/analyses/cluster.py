@@ -6,108 +6,122 @@ from pyspark.sql import DataFrame
 
 from firesteel.analyses import options
 from firesteel.analyses.clusterer import Clusterer
-from firesteel.analyses.cohesion import Cohesion, measure
-from firesteel.analyses.details.cluster import Candidate, Cluster, ClusterDetails
+from firesteel.analyses.clusters import verdict
+from firesteel.analyses.clusters.cohesion import Cohesion
+from firesteel.analyses.clusters.points import Points
+from firesteel.analyses.clusters.projection import project
+from firesteel.analyses.clusters.search import Search, best_k
+from firesteel.analyses.clusters.traits import describe
+from firesteel.analyses.clusters.units import share_a_unit
+from firesteel.analyses.details.cluster import Candidate, ClusterDetails
 from firesteel.analyses.features.fitting import fit_encoding
 from firesteel.analyses.features.sources import choose_sources
-from firesteel.analyses.models import Kind, Task, kind_named
-from firesteel.analyses.options import ClustererName, Engine, Names, Scale
+from firesteel.analyses.models import kind_named
+from firesteel.analyses.options import ClustererName, ClusterScale, Criterion, Engine, Names, Scale
 from firesteel.analyses.result import Result
-from firesteel.analyses.traits import describe
 from firesteel.engine.passes import cached
 from firesteel.errors import DataError, UsageError
-
-LARGEST_K_TRIED = 8
-
-_CLUSTERS_IN_FINDINGS = 5
-_SPACES = {
-    "standard": "with each number scaled to a standard deviation of 1",
-    "minmax": "with each number scaled to run from 0 to 1",
-    "none": "in the columns' own units",
-}
 
 
 def cluster(
     df: DataFrame,
     k: int | None = None,
     *,
+    criterion: Criterion = options.CRITERION,
+    max_k: int | None = None,
     text: Names = (),
     features: Names | None = None,
     exclude: Names = (),
     model: ClustererName = options.CLUSTERER,
-    scale: Scale = options.SCALE,
+    scale: ClusterScale = "auto",
     seed: int = options.SEED,
     engine: Engine = "auto",
 ) -> Result:
-    """Divide the rows into `k` clusters, or into the 2 to 8 that have the best silhouette.
+    """Divide the rows into `k` clusters, or into the number that `criterion` finds best.
 
     `scale` says how numbers are made comparable, and `inertia` is measured after that scaling.
     The result's data is `df` with each row's cluster, and its details are `ClusterDetails`.
     """
-    kind: Kind = kind_named(model, ClustererName)
-    options.require_choice("scale", scale, Scale)
+    kind = kind_named(model, ClustererName)
+    options.require_choice("scale", scale, ClusterScale)
     options.require_choice("engine", engine, Engine)
-    if k is not None and k < 2:
-        raise UsageError(f"k is {k}. Ask for 2 or more clusters, or leave it out.")
+    _check_counts(k, max_k, criterion)
     sources, unusable = choose_sources(df, text, features, exclude)
 
     with cached(df) as df:
-        recipe = replace(kind.RECIPE, scale=scale)
-        encoding, notes = fit_encoding(df, sources, recipe, features, engine)
-        ks = _ks_to_try(k, notes.rows)
-        with cached(encoding.encode(df, [])) as encoded:
-            tasks = [Task(notes.rows, each, encoding.has_text, seed, engine) for each in ks]
-            fitted = [kind.fit(encoded, task) for task in tasks]
-            measured = measure(encoded, fitted, ks, encoding.middle())
-        best = max(range(len(ks)), key=lambda place: measured[place].silhouette or -1)
-        found = measured[best]
-        clusters = describe(found, encoding, df)
+        used: Scale = (
+            scale if scale != "auto" else "none" if share_a_unit(df, sources) else "standard"
+        )
+        encoding, notes = fit_encoding(
+            df, sources, replace(kind.RECIPE, scale=used), features, engine
+        )
+        _require_enough(notes.rows, k or 2)
+        with Points(encoding.encode(df, []), engine) as points:
+            search = Search(points, kind, encoding.middle(), seed, engine)
+            tried = {} if k else search.trials(criterion, max_k)
+            k = k or best_k(tried, criterion)
+            fitted, found = search.fit(k)
+            projection = project(points, kind.centers(fitted), found.origin, seed)
+        clusters, axes = describe(found, encoding, df)
 
-    candidates = [
-        Candidate(k=each, inertia=tried.inertia, silhouette=tried.silhouette or 0.0)
-        for each, tried in zip(ks, measured, strict=True)
-        if k is None
-    ]
-    clusterer = Clusterer(model, encoding, fitted[best])
+    clusterer = Clusterer(model, encoding, fitted)
     return Result(
         job="cluster",
-        metrics={
-            "k": found.clusters,
-            "inertia": found.inertia,
-            "silhouette": found.silhouette,
-            "rows": notes.rows,
-        },
+        metrics=_metrics(found, search.whole),
         data=clusterer.extended(df),
         model=clusterer,
-        findings=[*_verdict(found, ks, clusters, scale), *notes.findings, *unusable],
+        findings=[
+            verdict.on_k(found, k, list(tried), criterion),
+            *verdict.on_clusters(clusters, found.rows),
+            verdict.on_scale(used, chosen=scale == "auto"),
+            *notes.findings,
+            *unusable,
+        ],
         details=ClusterDetails(
-            model=model, scale=scale, inputs=notes.inputs, clusters=clusters, candidates=candidates
+            model=model,
+            scale=used,
+            inputs=notes.inputs,
+            clusters=clusters,
+            axes=axes,
+            projection=projection,
+            criterion=criterion,
+            candidates=[
+                Candidate(k=n, inertia=t.inertia, silhouette=t.silhouette or 0.0, aic=t.aic)
+                for n, t in tried.items()
+            ],
         ),
-        engine=notes.engine | {model: fitted[best].engine},
+        engine=notes.engine | {model: fitted.engine},
     )
 
 
-def _ks_to_try(k: int | None, rows: int) -> list[int]:
-    if (k or 2) > rows:
-        raise DataError(
-            f"{rows:,} rows cannot make {k or 2:,} clusters. Give more rows or a lower k."
-        )
-    return [k] if k else list(range(2, min(LARGEST_K_TRIED, rows) + 1))
+def _check_counts(k: int | None, max_k: int | None, criterion: Criterion) -> None:
+    options.require_choice("criterion", criterion, Criterion)
+    for name, count in (("k", k), ("max_k", max_k)):
+        if count is not None and count < 2:
+            raise UsageError(f"{name} is {count}. Ask for 2 or more clusters, or leave it out.")
+    if k and (max_k or criterion != options.CRITERION):
+        raise UsageError("Give either k, or the max_k and criterion by which to choose it.")
 
 
-def _verdict(found: Cohesion, ks: list[int], clusters: list[Cluster], scale: Scale) -> list[str]:
-    rows = int(found.totals.rows.sum())
-    clustered = f"{found.clusters:,} clusters" if found.clusters > 1 else "one cluster"
-    headline = f"{rows:,} rows fall into {clustered}"
-    if found.clusters < ks[0]:
-        headline += f", not {ks[0]:,}: too few of the rows differ"
-    elif len(ks) > 1:
-        headline += f", which has the best silhouette from {ks[0]} to {ks[-1]}"
-    return [
-        headline + ".",
-        *(
-            f"Cluster {each['cluster']} ({each['rows'] / rows:.0%} of rows): {each['description']}."
-            for each in clusters[:_CLUSTERS_IN_FINDINGS]
-        ),
-        f"Distances and inertia are measured {_SPACES[scale]}.",
-    ]
+def _require_enough(rows: int, k: int) -> None:
+    if k > rows:
+        raise DataError(f"{rows:,} rows cannot make {k:,} clusters. Give more rows or a lower k.")
+
+
+def _metrics(found: Cohesion, whole: Cohesion) -> dict[str, float | None]:
+    """The baselines are one cluster for inertia, and clusters drawn by lot for the silhouette."""
+    margin = found.rows * found.distance_margin
+    silhouette, spread = found.silhouette, found.silhouette_margin
+    return {
+        "k": found.clusters,
+        "inertia": found.inertia,
+        "inertia_low": max(0.0, found.inertia - margin),
+        "inertia_high": found.inertia + margin,
+        "baseline_inertia": whole.inertia,
+        "silhouette": silhouette,
+        "silhouette_low": None if silhouette is None else max(-1.0, silhouette - spread),
+        "silhouette_high": None if silhouette is None else min(1.0, silhouette + spread),
+        "baseline_silhouette": 0.0,
+        "aic": found.aic,
+        "rows": found.rows,
+    }

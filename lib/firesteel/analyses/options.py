@@ -14,10 +14,13 @@ Auto = Literal["auto"]
 Engine = Literal["auto", "native", "mllib"]
 ThresholdRule = Literal["f1", "balanced"]
 Scale = Literal["standard", "minmax", "none"]
+ClusterScale = Literal["auto", Scale]
+Criterion = Literal["silhouette", "aic"]
 Names = str | Sequence[str]
 
 CLASSIFIER: Final = "logistic"
 CLUSTERER: Final = "kmeans"
+CRITERION: Final = "silhouette"
 HOLDOUT: Final = 0.2
 NGRAMS: Final = (1, 2)
 REGRESSOR: Final = "ridge"

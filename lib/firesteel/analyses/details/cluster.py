@@ -20,12 +20,21 @@ class Cluster(TypedDict):
     rows: int
     description: str
     traits: list[Trait]  # at most 12, the most distinctive first
+    profile: list[float]  # its `deviation` on each of the axes
 
 
 class Candidate(TypedDict):
     k: int
     inertia: float
     silhouette: float
+    aic: float
+
+
+class Projection(TypedDict):
+    """At most 600 random rows, on their first two principal components."""
+
+    points: list[tuple[float, float, int]]  # the last is the row's cluster
+    explained: list[float]  # each component's share of their variance
 
 
 class ClusterDetails(TypedDict):
@@ -33,4 +42,7 @@ class ClusterDetails(TypedDict):
     scale: str  # the space that `inertia` is measured in: "standard", "minmax" or "none"
     inputs: list[Input]
     clusters: list[Cluster]  # the 50 largest, largest first
-    candidates: list[Candidate]  # empty when k was given
+    axes: list[str]  # the 8 features that part the clusters most
+    projection: Projection
+    criterion: str
+    candidates: list[Candidate]  # quick fits for each k; empty when k was given

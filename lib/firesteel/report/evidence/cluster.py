@@ -5,30 +5,53 @@ from typing import cast
 
 from firesteel.analyses.details.cluster import ClusterDetails
 from firesteel.report import charts
-from firesteel.report.exhibits import (
-    MOST_BARS,
-    MOST_GRID_COLUMNS,
-    SAMPLE_ROWS,
-    Exhibit,
-    Figure,
-)
+from firesteel.report.exhibits import MOST_GRID_COLUMNS, Exhibit, Figure, table
 from firesteel.report.summary import JobSummary
 
 LEADING = ("k", "silhouette", "inertia", "rows")
-LABELS = {"k": "Clusters"}
+LABELS = {"k": "Clusters", "aic": "AIC"}
+
+_IN_DEVIATIONS = "standard deviations from the mean"
+_CRITERIA = {
+    "silhouette": ("silhouette", "A higher silhouette means clusters that stand further apart."),
+    "aic": ("AIC", "A lower AIC means a closer fit, after a charge for each cluster."),
+}
 
 
 def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
     details = cast(ClusterDetails, summary["details"])
-    clusters = details["clusters"][:MOST_GRID_COLUMNS]
-    cells = [(str(c["cluster"]), t["name"], t["deviation"]) for c in clusters for t in c["traits"]]
-    strongest = dict.fromkeys(name for _, name, _ in sorted(cells, key=lambda c: -abs(c[2])))
-    if shown := [cell for cell in cells if cell[1] in list(strongest)[:MOST_BARS]]:
-        caption = "Standard deviations from the mean of all rows."
-        yield Figure("How they differ", caption, charts.deviation_grid(shown, "cluster"))
-    if tried := [(c["k"], c["silhouette"]) for c in details["candidates"]]:
-        caption = "A higher silhouette means clusters that stand further apart."
-        yield Figure("How many clusters", caption, charts.line(tried, "clusters", "silhouette"))
-    if not tried or len(clusters) > SAMPLE_ROWS:
-        sizes = [(f"cluster {c['cluster']}", c["rows"]) for c in clusters]
-        yield Figure("Largest clusters", "", charts.bars(sizes, "rows"))
+    clusters, axes = details["clusters"][:MOST_GRID_COLUMNS], details["axes"]
+    # Both charts meet the clusters in this order, and so colour them alike.
+    numbers = sorted(each["cluster"] for each in clusters)
+    yield _projection(details, numbers)
+    if len(axes) > 1:
+        profiles = {each["cluster"]: each["profile"] for each in clusters}
+        lines = [(str(number), profiles[number]) for number in numbers]
+        chart = charts.parallel_coordinates(lines, axes, _IN_DEVIATIONS, "cluster")
+        yield Figure(
+            "How they differ", "Each one's mean, in the features that part them most.", chart
+        )
+    if candidates := details["candidates"]:
+        name, caption = _CRITERIA[details["criterion"]]
+        tried = [(c["k"], c["aic"] if name == "AIC" else c["silhouette"]) for c in candidates]
+        yield Figure("How many clusters", caption, charts.line(tried, "clusters", name))
+    yield table(
+        "Largest clusters",
+        "",
+        ("Cluster", "Rows", "What sets it apart"),
+        [(str(each["cluster"]), each["rows"], each["description"]) for each in clusters],
+    )
+
+
+def _projection(details: ClusterDetails, numbers: list[int]) -> Figure:
+    projection = details["projection"]
+    points = [(x, y, str(n)) for n in numbers for x, y, own in projection["points"] if own == n]
+    first, second = (
+        f"{name} component ({share:.0%} of the variance)"
+        for name, share in zip(("first", "second"), projection["explained"], strict=True)
+    )
+    largest = f" of the {len(numbers)} largest clusters" * (len(numbers) < len(details["clusters"]))
+    caption = f"{len(points):,} random rows{largest}, on their principal components."
+    return Figure(
+        "The clusters from above", caption, charts.grouped_scatter(points, first, second, "cluster")
+    )

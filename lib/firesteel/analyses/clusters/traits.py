@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 from pyspark.sql import DataFrame
 
-from firesteel.analyses.cohesion import Cohesion
+from firesteel.analyses.clusters.cohesion import Cohesion
 from firesteel.analyses.details.cluster import Cluster, Trait
 from firesteel.analyses.features.encoders import Feature
 from firesteel.analyses.features.encoding import Encoding
@@ -14,10 +14,16 @@ from firesteel.analyses.features.weights import largest
 _CLUSTERS_SHOWN = 50
 _TRAITS_SHOWN = 12
 _TRAITS_IN_WORDS = 3
+_AXES = 8
 
 
-def describe(found: Cohesion, encoding: Encoding, rows: DataFrame) -> list[Cluster]:
-    """The largest clusters. `rows` are the raw rows, in which terms are looked up."""
+def describe(
+    found: Cohesion, encoding: Encoding, rows: DataFrame
+) -> tuple[list[Cluster], list[str]]:
+    """The largest clusters, and the features of their profiles: those that part them most.
+
+    `rows` are the raw rows, in which terms are looked up.
+    """
     whole = found.totals.pooled()
     centers, overall = found.totals.centers + found.origin, whole.centers[0] + found.origin
     spread = np.sqrt(whole.scatter[0] / whole.rows[0])
@@ -27,7 +33,8 @@ def describe(found: Cohesion, encoding: Encoding, rows: DataFrame) -> list[Clust
 
     shown = largest(found.totals.rows, _CLUSTERS_SHOWN)
     places = {cluster: largest(notable[cluster], _TRAITS_SHOWN) for cluster in shown}
-    features = encoding.features([at for each in places.values() for at in each], rows)
+    axes = largest(found.totals.rows @ deviations**2, _AXES)
+    features = encoding.features([at for each in (axes, *places.values()) for at in each], rows)
 
     def summary(cluster: int) -> Cluster:
         traits = [
@@ -36,9 +43,12 @@ def describe(found: Cohesion, encoding: Encoding, rows: DataFrame) -> list[Clust
         ]
         words = "; ".join(map(_in_words, traits[:_TRAITS_IN_WORDS])) or "like all the rows"
         size = int(found.totals.rows[cluster])
-        return Cluster(cluster=cluster, rows=size, description=words, traits=traits)
+        profile = deviations[cluster, axes].tolist()
+        return Cluster(
+            cluster=cluster, rows=size, description=words, traits=traits, profile=profile
+        )
 
-    return list(map(summary, shown))
+    return list(map(summary, shown)), [features[at].name for at in axes]
 
 
 def _trait(feature: Feature, value: float, overall: float, deviation: float) -> Trait:

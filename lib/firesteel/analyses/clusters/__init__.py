@@ -1,0 +1,1 @@
+"""Clustering a table: choosing k, measuring the clusters and describing them."""
