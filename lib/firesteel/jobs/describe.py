@@ -1,7 +1,7 @@
 from firesteel.analyses.result import Result
+from firesteel.io.addresses import masked
 from firesteel.jobs.inputs import Inputs
 from firesteel.jobs.options import Input, Name, Table
-from firesteel.jobs.paths import masked
 
 
 def describe(

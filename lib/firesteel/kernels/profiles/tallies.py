@@ -66,15 +66,17 @@ class Survey:
         if self.tally.exact:
             finite = np.isfinite(self.tally.keys)
             return self.tally.keys[finite], self.tally.counts[finite]
-        values, weights = np.array(list(kll_doubles_sketch.deserialize(self.kll))).T
-        points, places = np.unique(values, return_inverse=True)
-        return points, np.bincount(places, weights)
+        # Iterating over a merged sketch can give weights that fall short of its rows.
+        shares = ((np.arange(_KLL_SIZE) + 0.5) / _KLL_SIZE).tolist()
+        values = kll_doubles_sketch.deserialize(self.kll).get_quantiles(shares)
+        points, slices = np.unique(values, return_counts=True)
+        return points, slices * (self.finite / _KLL_SIZE)
 
     def quantiles(self, shares: np.ndarray | list[float]) -> np.ndarray:
         """The least values with those shares of the rows at or below them, as in Spark."""
         values, weights = self.distribution
         ranks = np.round(np.multiply(shares, self.finite), 6)  # 0.07 * 100 is just above 7
-        return values[np.cumsum(weights).searchsorted(ranks)]
+        return values[np.cumsum(weights)[:-1].searchsorted(ranks)]
 
     def commonest(self, most: int) -> np.ndarray:
         """Places in the tally, the commonest first."""

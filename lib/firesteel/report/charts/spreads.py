@@ -28,7 +28,7 @@ def histogram(bins: Sequence[Bin], x: str, y: str, scale: Scale = "linear") -> C
         chart_of(("from", "to", "value"), bins)
         .mark_rect(stroke="white", strokeWidth=0.5)
         .encode(
-            x=_along("from", x, scale),
+            x=_along("from", x, scale, bins),
             x2="to:Q",
             y=_upwards(y),
             y2=alt.datum(0),
@@ -52,7 +52,12 @@ def overlaid_histograms(
     return (
         chart_of(("edge", "value", "group", "place"), rows)
         .mark_line(strokeWidth=2, opacity=0.85)
-        .encode(x=_along("edge", x, scale), y=_upwards(y), color=by_group(legend), order="place:Q")
+        .encode(
+            x=_along("edge", x, scale, next(iter(series.values()))),
+            y=_upwards(y),
+            color=by_group(legend),
+            order="place:Q",
+        )
         .properties(height=_HISTOGRAM_HEIGHT)
     )
 
@@ -99,12 +104,15 @@ def _across(field: str, title: str) -> alt.X:
     return alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, padding=8), stack=None)
 
 
-def _along(field: str, title: str, scale: Scale) -> alt.X:
+def _along(field: str, title: str, scale: Scale, bins: Sequence[Bin]) -> alt.X:
+    axis = alt.Axis(grid=False, ticks=True, labelOverlap="greedy")
+    if scale == "linear" and len(bins) < 8 and all(low % 1 == 0.5 for low, _, _ in bins):
+        axis["values"], axis["format"] = [low + 0.5 for low, _, _ in bins], "d"  # one integer each
     return alt.X(
         f"{field}:{'T' if scale == 'utc' else 'Q'}",
         title=title or None,
         scale=alt.Scale(type=scale, nice=False, **({"zero": False} if scale == "linear" else {})),
-        axis=alt.Axis(grid=False, ticks=True, labelOverlap="greedy"),
+        axis=axis,
     )
 
 

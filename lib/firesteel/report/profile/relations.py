@@ -4,37 +4,39 @@ from collections.abc import Iterator, Sequence
 
 from firesteel.analyses.details.describe import DescribeDetails
 from firesteel.report import charts
-from firesteel.report.exhibits import MOST_BARS, MOST_GRID_COLUMNS, Exhibit, Figure, table
+from firesteel.report.exhibits import MOST_BARS, MOST_GRID_COLUMNS, Exhibit, Figure, Table
 from firesteel.report.profile.cards import MOST_OVERLAID
 from firesteel.report.wording import p_value
 
 Pair = tuple[str, str, float | None]
 
 _MOST_AXES = 8
+_ASPECTS = {"values": "yes", "missing": "in missing"}
 
 
 def differences(details: DescribeDetails) -> Iterator[Exhibit]:
     if not (tested := details["drift"]):
         return
-    yield table(
-        "Differences",
-        "The gap is the widest between the shares of rows in one population and in the rest. "
-        "The p-values allow for the number of tests.",
-        ("Column", "Differs", "Gap", "p"),
+    groups = len(details["populations"]) > 2
+    rows = [
         [
-            (
-                one["column"],
-                _verdict(one["drifted"], one["aspect"], one["population"], details),
-                "~" * one["approximate"] + f"{one['distance']:.2f}",
-                p_value(one["p_value"]),
-            )
-            for one in tested[:MOST_BARS]
-        ],
+            one["column"],
+            _ASPECTS[one["aspect"]] if one["drifted"] else "no",
+            *([one["population"] * one["drifted"]] if groups else []),
+            "~" * one["approximate"] + f"{one['distance']:.2f}",
+            p_value(one["p_value"]),
+        ]
+        for one in tested[:MOST_BARS]
+    ]
+    header = ["Column", "Differs", *(["Above all"] if groups else []), "Gap", "p"]
+    caption = (
+        "The gap is how far one population's distribution is from the rest's, from 0 to 1. "
+        "The p-values allow for the number of tests."
     )
+    yield Table("Differences", caption, header, [name in ("Gap", "p") for name in header], rows)
     yield from _means(details)
-    if len(details["populations"]) > 2:
-        sizes = [(one["name"], one["rows"]) for one in details["populations"]]
-        caption = f"Charts overlay the first {MOST_OVERLAID}." * (len(sizes) > MOST_OVERLAID)
+    if len(sizes := [(one["name"], one["rows"]) for one in details["populations"]]) > MOST_OVERLAID:
+        caption = f"The other charts overlay the first {MOST_OVERLAID}."
         yield Figure(f"Groups of {details['by']}", caption, charts.bars(sizes, "rows"))
 
 
@@ -56,11 +58,6 @@ def relations(details: DescribeDetails) -> Iterator[Exhibit]:
         caption = "Cramér's V between categories: 0 is none, and at 1 one tells the other."
         yield from _map("Association", caption, crossed, signed=False)
     yield from _sampled(details)
-
-
-def _verdict(drifted: bool, aspect: str, population: str, details: DescribeDetails) -> str:
-    where = f", most clearly for {population}" * (len(details["populations"]) > 2)
-    return f"in {'values' if aspect == 'values' else 'missing values'}{where}" if drifted else "no"
 
 
 def _means(details: DescribeDetails) -> Iterator[Figure]:
