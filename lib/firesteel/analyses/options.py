@@ -11,6 +11,21 @@ RegressorName = Literal["linear", "ridge", "lasso", "tree", "forest", "boosted"]
 ClustererName = Literal["kmeans"]
 
 Auto = Literal["auto"]
+Comparison = Literal[
+    "auto",
+    "t-test",
+    "welch",
+    "student",
+    "z-test",
+    "anova",
+    "mann-whitney",
+    "kruskal",
+    "ks",
+    "permutation",
+    "chi-squared",
+    "fisher",
+    "proportions",
+]
 Engine = Literal["auto", "native", "mllib"]
 ThresholdRule = Literal["f1", "balanced"]
 Scale = Literal["standard", "minmax", "none"]
@@ -21,6 +36,7 @@ Names = str | Sequence[str]
 CLASSIFIER: Final = "logistic"
 CLUSTERER: Final = "kmeans"
 CRITERION: Final = "silhouette"
+CONFIDENCE: Final = 0.95
 HOLDOUT: Final = 0.2
 NGRAMS: Final = (1, 2)
 REGRESSOR: Final = "ridge"

@@ -2,6 +2,8 @@
 
 from firesteel.jobs.classify import classify
 from firesteel.jobs.cluster import cluster
+from firesteel.jobs.compare import compare
+from firesteel.jobs.dedupe import dedupe
 from firesteel.jobs.definition import Job
 from firesteel.jobs.describe import describe
 from firesteel.jobs.etl import etl
@@ -18,12 +20,14 @@ JOBS = {
         Job(etl),
         Job(sql, prints_table=True),
         Job(describe),
+        Job(compare),
         Job(featurize, fits_model=True),
         Job(classify, fits_model=True),
         Job(regress, fits_model=True),
         Job(cluster, fits_model=True),
         Job(recommend, fits_model=True),
         Job(graph),
+        Job(dedupe),
         Job(predict),
     )
 }

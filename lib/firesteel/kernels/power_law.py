@@ -30,7 +30,7 @@ class PowerLaw(NamedTuple):
 
     def at_least(self, x: ArrayLike) -> np.ndarray:
         """The share of the tail that the law puts at or above `x`."""
-        return _at_least(np.asarray(x, float), self.alpha, self.x_min, self.discrete)
+        return at_least(np.asarray(x, float), self.alpha, self.x_min, self.discrete)
 
 
 def fit_power_law(
@@ -76,36 +76,34 @@ def _best_tail(values: np.ndarray, counts: np.ndarray, discrete: bool) -> PowerL
 
 def _fit_tail(values: np.ndarray, counts: np.ndarray, x_min: float, discrete: bool) -> PowerLaw:
     n = int(counts.sum())
-    mean_log = float(counts @ np.log(values / x_min)) / n
-    alpha, information, log_density = (_discrete if discrete else _continuous)(mean_log, x_min)
-
-    seen_from = counts[::-1].cumsum()[::-1] / n
-    law_from = _at_least(values, alpha, x_min, discrete)
-    law_at = values**-alpha / zeta(alpha, x_min) if discrete else 0
-    gaps = seen_from - law_from
-    distance = max(np.abs(gaps).max(), np.abs(gaps - counts / n + law_at).max())
-    error = float((n * information) ** -0.5)
-    return PowerLaw(alpha, x_min, discrete, n, float(distance), error, n * log_density)
+    alpha, error = exponent(n, float(counts @ np.log(values / x_min)) / n, x_min, discrete)
+    logs = log_density(values, alpha, x_min, discrete)
+    gaps = counts[::-1].cumsum()[::-1] / n - at_least(values, alpha, x_min, discrete)
+    gaps_beyond = gaps - counts / n + (np.exp(logs) if discrete else 0)
+    distance = float(max(np.abs(gaps).max(), np.abs(gaps_beyond).max()))
+    return PowerLaw(alpha, x_min, discrete, n, distance, error, float(counts @ logs))
 
 
-def _continuous(mean_log: float, x_min: float) -> tuple[float, float, float]:
-    """α, and the Fisher information and log-likelihood of one observation."""
-    alpha = 1 + 1 / mean_log
-    return alpha, mean_log**2, float(np.log((alpha - 1) / x_min) - alpha * mean_log)
+def exponent(n: int, mean_log: float, x_min: float, discrete: bool) -> tuple[float, float]:
+    """α and its standard error, from the mean of log(x / x_min) over a tail of `n`."""
+    if not discrete:
+        return 1 + 1 / mean_log, 1 / mean_log / n**0.5
 
-
-def _discrete(mean_log: float, x_min: float) -> tuple[float, float, float]:
-    """The same for p(x) = x^-α / ζ(α, x_min), which has no closed form."""
-
-    def loss(alpha: float) -> float:
+    def loss(alpha: float) -> float:  # of p(x) = x^-α / ζ(α, x_min), which has no closed form
         return float(np.log(zeta(alpha, x_min)) + alpha * (mean_log + np.log(x_min)))
 
     bounds = 1 + 1e-6, _LOG_SMALLEST_DOUBLE / np.log(x_min + 1)
     alpha = float(minimize_scalar(loss, bounds=bounds, options={"xatol": 1e-10}).x)
     step = 1e-3 * (alpha - 1)
     curvature = (loss(alpha + step) - 2 * loss(alpha) + loss(alpha - step)) / step**2
-    return alpha, max(curvature, np.finfo(float).tiny), -loss(alpha)
+    return alpha, float(n * max(curvature, np.finfo(float).tiny)) ** -0.5
 
 
-def _at_least(x: np.ndarray, alpha: float, x_min: float, discrete: bool) -> np.ndarray:
+def at_least(x: np.ndarray, alpha: float, x_min: float, discrete: bool) -> np.ndarray:
     return zeta(alpha, x) / zeta(alpha, x_min) if discrete else (x / x_min) ** (1 - alpha)
+
+
+def log_density(x: np.ndarray, alpha: float, x_min: float, discrete: bool) -> np.ndarray:
+    if discrete:
+        return -alpha * np.log(x) - np.log(zeta(alpha, x_min))
+    return np.log((alpha - 1) / x_min) - alpha * np.log(x / x_min)

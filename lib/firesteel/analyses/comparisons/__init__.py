@@ -1,0 +1,1 @@
+"""The parts of `compare`: choosing a test, and the evidence for numbers and for categories."""
