@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from firesteel.engine.session import session as session
     from firesteel.errors import FiresteelError as FiresteelError
     from firesteel.io.read import read as read
+    from firesteel.io.read import read_source as read_source
     from firesteel.io.write import write as write
     from firesteel.tables.cast import cast as cast
     from firesteel.tables.cleaning.fill import fill as fill
@@ -60,6 +61,7 @@ _HOMES = {
     "map_pandas": "tables.frames",
     "predict": "analyses.predict",
     "read": "io.read",
+    "read_source": "io.read",
     "recommend": "analyses.recommend",
     "regress": "analyses.regress",
     "session": "engine.session",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from firesteel.io import addresses
 from firesteel.io.options import ReadOptions
 
 
@@ -39,8 +40,16 @@ class Destination(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-# These apply to every input.
-COMMON_OPTIONS = ("format", "on_bad_rows", "flatten", "schema_file", "save_schema", "on_drift")
+# These apply to every input. A reader that lists `types` itself applies them; else they are casts.
+COMMON_OPTIONS = (
+    "format",
+    "types",
+    "on_bad_rows",
+    "flatten",
+    "schema_file",
+    "save_schema",
+    "on_drift",
+)
 TEXT_OPTIONS = ("encoding", "types", "nulls", "date_order")
 TABLE_OPTIONS = ("header", "header_rows", "columns", "skip", "footer", "decimal")
 
@@ -57,8 +66,83 @@ FORMATS = (
         starts=(b"{", b"[{"),
     ),
     Format(("parquet", "pq"), "firesteel.io.formats.parquet:read_parquet", starts=(b"PAR1",)),
+    Format(("orc",), "firesteel.io.formats.orc:read_orc", starts=(b"ORC\n", b"ORC\0")),
+    Format(
+        addresses.SQLITE_ENDINGS,
+        "firesteel.io.formats.sqlite:read_sqlite",
+        ("sql_table",),
+        starts=(b"SQLite format 3",),
+    ),
 )
 
-ORIGINS: tuple[Origin, ...] = ()
+# Data sources whose folders have a log, which alone says what the table holds.
+LAKES = ("delta", "iceberg", "hudi")
 
-DESTINATIONS: tuple[Destination, ...] = ()
+
+def _is_for_data_source(location: str, options: ReadOptions) -> bool:
+    if location.lower().startswith(addresses.SOURCE):
+        return True
+    if options.format:
+        return all(options.format not in format.names for format in FORMATS)
+    return _is_lake(location, None)
+
+
+def _is_lake(location: str, format: str | None) -> bool:
+    from firesteel.io.inputs import lake_at  # needs Spark
+
+    return format in LAKES or (format is None and lake_at(location) is not None)
+
+
+def _is_sqlite(location: str, format: str | None) -> bool:
+    ending = addresses.split_part(location)[0].rpartition(".")[2].lower()
+    return (format or ending) in addresses.SQLITE_ENDINGS
+
+
+def _starting(prefix: str | tuple[str, ...]) -> Callable[[str, object], bool]:
+    return lambda location, _: location.lower().startswith(prefix)
+
+
+ORIGINS = (
+    Origin(
+        "a catalog table",
+        _starting(addresses.TABLE),
+        "firesteel.io.external.catalog_tables:read_table",
+        ("source_options",),
+    ),
+    Origin(
+        "a database",
+        _starting(addresses.JDBC),
+        "firesteel.io.external.jdbc:read_jdbc",
+        ("sql_table", "source_options"),
+    ),
+    Origin(
+        "a Spark data source",
+        _is_for_data_source,
+        "firesteel.io.external.sources:read_data_source",
+        ("source_options",),
+    ),
+)
+
+DESTINATIONS = (
+    Destination(
+        _starting(addresses.TABLE),
+        "firesteel.io.external.catalog_tables:write_table",
+        ("replace_all", "source_options"),
+    ),
+    Destination(
+        _starting(addresses.JDBC),
+        "firesteel.io.external.jdbc:write_jdbc",
+        ("sql_table", "source_options"),
+    ),
+    Destination(
+        _starting(addresses.SOURCE),
+        "firesteel.io.external.sources:write_data_source",
+        ("replace_all", "source_options"),
+    ),
+    Destination(
+        _is_sqlite, "firesteel.io.formats.sqlite_writer:write_sqlite", ("replace_all", "sql_table")
+    ),
+    Destination(
+        _is_lake, "firesteel.io.external.sources:write_lake", ("replace_all", "source_options")
+    ),
+)

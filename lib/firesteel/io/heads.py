@@ -1,18 +1,19 @@
 """The first lines of a text file, read on the driver to learn how the file is laid out."""
 
 import codecs
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from firesteel.errors import DataError
 from firesteel.io import storage
-from firesteel.io.inputs import InputFile
+from firesteel.io.inputs import InputFile, is_compressed, local_path
 from firesteel.io.parsing import (
     LARGEST_RECORD,
-    TOO_LONG,
-    Fault,
     Parser,
     TextFile,
     count_lines,
+    too_long,
     undecodable,
 )
 from firesteel.io.scan import LARGEST_WHOLE_FILE
@@ -39,7 +40,7 @@ class Head(NamedTuple):
             return self.text + b"\n"
         if end := max(self.text.rfind(b"\n"), self.text.rfind(b"\r", 0, -1)) + 1:
             return self.text[:end]
-        raise DataError(Fault(0, TOO_LONG).message(self.file.path))
+        raise DataError(too_long().message(self.file.path))
 
     def text_file(
         self, parser: Parser, skip: int = 0, footer: int = 0, whole: bool = False
@@ -58,7 +59,7 @@ def read_head(file: InputFile, encoding: str | None, enough: int = _ENOUGH_LINES
     """Read `enough` lines or more, unless the file or the limit on a record's size ends first."""
     encoding = codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
     for size in _SIZES:
-        data = storage.read_head(file.path, size)
+        data = _first_bytes(file.path, size)
         if len(data) < size or count_lines(data) >= enough:
             break
     is_whole = len(data) < size
@@ -73,6 +74,14 @@ def read_head(file: InputFile, encoding: str | None, enough: int = _ENOUGH_LINES
         raise DataError(f"{file.path} is not {encoding.upper()} text. Set `format` or `encoding`.")
     utf8 = text.removeprefix("\ufeff").encode()
     return Head(file, encoding, utf8, is_whole, _line_end(text, encoding))
+
+
+def _first_bytes(path: str, size: int) -> bytes:
+    """Asking the JVM takes many times as long, which tells in a folder of small files."""
+    if not is_compressed(path) and (local := local_path(path)):
+        with suppress(OSError), Path(local).open("rb") as stream:  # Hadoop will say what is wrong
+            return stream.read(size)
+    return storage.read_head(path, size)
 
 
 def _line_end(text: str, encoding: str) -> bytes | None:

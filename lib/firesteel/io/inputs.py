@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from firesteel.errors import DataError, UsageError
 from firesteel.io import storage
+from firesteel.io.addresses import is_external, masked
 from firesteel.io.manifest import MANIFEST, Manifest
 from firesteel.io.preflight import JOB_MARKER, is_glob, is_litter, missing_input
 from firesteel.io.storage import Entry, Location
@@ -33,6 +34,13 @@ class Source(NamedTuple):
     rejected: int = 0
 
 
+class Lake(NamedTuple):
+    """A folder whose log says which of its files count. `kind` is the data source for it."""
+
+    kind: str
+    folder: str
+
+
 class InputFile(NamedTuple):
     """`partition` holds the values in the names of the folders above it, such as day=1."""
 
@@ -43,7 +51,7 @@ class InputFile(NamedTuple):
     @property
     def plain_size(self) -> int:
         """The size without compression, which for a compressed file is an estimate."""
-        return self.size * (_USUAL_INFLATION if _COMPRESSED.search(self.path) else 1)
+        return self.size * (_USUAL_INFLATION if is_compressed(self.path) else 1)
 
     @property
     def ending(self) -> str:
@@ -101,14 +109,39 @@ def literal_reader(spark: SparkSession) -> DataFrameReader:
     )
 
 
+def is_compressed(path: str) -> bool:
+    return _COMPRESSED.search(path) is not None
+
+
+def local_path(path: str) -> str | None:
+    """How Python opens a path that `storage` has spelled in full, if it is not a remote one."""
+    return path.removeprefix("file:") if path.startswith(("/", "file:/")) else None
+
+
 def is_hidden(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
+def require_visible(path: str) -> None:
+    if is_hidden(path):
+        raise DataError(f"Spark cannot open {path}, because of how its name starts. Rename it.")
+
+
+def lake_at(path: Location) -> Lake | None:
+    """The table of Delta or its like that `path` is, or that a job wrote in it."""
+    if not (found := storage.find(path)) or not found.is_folder:
+        return None
+    is_job = storage.exists(storage.join(found.path, JOB_MARKER))
+    folder = storage.join(found.path, "data") if is_job else found.path
+    return Lake(kind, folder) if (kind := _lake_kind(folder)) else None
+
+
 def _roots(path: Location, skipped: list[str]) -> list[Entry]:
-    if str(path).startswith(("http://", "https://")):
-        raise UsageError(f"Cannot read {path}: HTTP is not supported. Download the file first.")
+    if is_external(str(path)):
+        raise UsageError(
+            f"{masked(str(path))} is no file, so it cannot be in a list. Read it alone."
+        )
     # A name that exists is taken literally, so that "sales [2024].csv" is no pattern.
     if found := storage.find(path):
         roots = [found]
@@ -163,15 +196,17 @@ def _refuse_table_above(folder: str) -> None:
 
 
 def _refuse_table(folder: str) -> None:
+    if kind := _lake_kind(folder):
+        raise DataError(
+            f"{folder} is a table of {kind.title()}, whose files also hold deleted rows. "
+            "Name that folder alone, with no `format`."
+        )
+
+
+def _lake_kind(folder: str) -> str | None:
+    for kind, log in (("delta", "_delta_log"), ("hudi", ".hoodie")):
+        if storage.exists(storage.join(folder, log)):
+            return kind
     metadata = storage.find(storage.join(folder, "metadata"))
     listed = storage.list_folder(metadata.path) if metadata else []
-    if storage.exists(storage.join(folder, "_delta_log")):
-        kind = "delta"
-    elif any(".metadata.json" in entry.name for entry in listed):
-        kind = "iceberg"
-    else:
-        return
-    raise DataError(
-        f"{folder} is a table of {kind.title()}, whose files also hold deleted rows. "
-        f"Load it with spark.read.format({kind!r}) instead."
-    )
+    return "iceberg" if any(".metadata.json" in entry.name for entry in listed) else None

@@ -1,8 +1,12 @@
 """The options of every reader. This module imports no Spark, so `--help` can use it."""
 
+import json
 import re
+from contextlib import suppress
+from datetime import date
 from typing import Any, Literal, Self
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from firesteel.errors import UsageError, suggest
@@ -67,6 +71,39 @@ class ReadOptions(BaseModel):
     records: str | None = Field(default=None, min_length=1)
     """The keys under which JSON holds its records, such as data.items."""
 
+    row_tag: str | None = Field(default=None, min_length=1)
+    """The XML element that is a row."""
+
+    lists: tuple[str, ...] | None = None
+    """XML elements that make a list even where they occur only once."""
+
+    xsd: str | None = Field(default=None, min_length=1)
+    """An XML schema that every row must follow."""
+
+    sheet: str | None = Field(default=None, min_length=1)
+    """The name of a workbook's sheet, if it is not the first."""
+
+    sql_table: str | None = Field(default=None, min_length=1)
+    """The table or view of a SQLite file or a JDBC database."""
+
+    as_of: date | None = None
+    """The day on which a syslog ends, which gives its lines a year. Else the file's date does."""
+
+    source_options: dict[str, str | int | float | bool] | None = Field(default=None, repr=False)
+    """Options for a Spark data source, a catalog table or JDBC, such as versionAsOf=3."""
+
+    token_env: str | None = Field(default=None, min_length=1)
+    """The environment variable that holds a web API's token."""
+
+    token_header: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]+$")
+    """The header for that token, such as X-API-Key, if it is no bearer token."""
+
+    next_page: str | None = Field(default=None, min_length=1)
+    """The keys under which a web API gives the next page's link or cursor, such as meta.next."""
+
+    page_param: str | None = Field(default=None, min_length=1)
+    """The query parameter that takes a page's number, offset or cursor."""
+
     flatten: bool | None = None
     """Turn the fields of nested objects into columns, with names such as address.city."""
 
@@ -81,6 +118,9 @@ class ReadOptions(BaseModel):
 
     on_drift: Literal["fail", "report"] | None = None
     """Stop if columns have come or gone since the schema, which is the default, or only say so."""
+
+    per_input: dict[str, str] | None = None
+    """Options for one of a job's inputs, as INPUT=OPTIONS, such as b.csv={sep: tab, skip: 2}."""
 
     @classmethod
     def of(cls, **options: Any) -> Self:
@@ -98,6 +138,26 @@ class ReadOptions(BaseModel):
     def given(self) -> list[str]:
         """The names of the options that were set."""
         return [name for name, value in self if value is not None]
+
+    def for_input(self, source: str) -> "ReadOptions":
+        """These options, overruled by those that were given for `source` alone."""
+        shared = {name: getattr(self, name) for name in self.given() if name != "per_input"}
+        return self.of(**shared | self.own_options(source))
+
+    def own_options(self, source: str) -> dict[str, Any]:
+        return _mapping((self.per_input or {}).get(source, "{}"))
+
+    @field_validator("per_input", mode="before")
+    @classmethod
+    def _valid_options(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        texts = {
+            key: one if isinstance(one, str) else json.dumps(one) for key, one in given.items()
+        }
+        for text in texts.values():
+            cls.of(**_mapping(text))
+        return texts
 
     @field_validator("sep")
     @classmethod
@@ -136,6 +196,13 @@ class ReadOptions(BaseModel):
     @classmethod
     def _known_types(cls, types: dict[str, str] | None) -> dict[str, str] | None:
         return {name: _type_name(spelled) for name, spelled in types.items()} if types else None
+
+
+def _mapping(text: str) -> dict[str, Any]:
+    with suppress(yaml.YAMLError, RecursionError):
+        if isinstance(options := yaml.load(text, yaml.BaseLoader), dict):
+            return {name.replace("-", "_"): value for name, value in options.items()}
+    raise ValueError(f"{text!r} is not a mapping of options, such as {{sep: tab, skip: 2}}")
 
 
 def _type_name(spelled: str) -> str:

@@ -16,7 +16,8 @@ from firesteel.io import formulas, storage
 from firesteel.io.catalog import DESTINATIONS
 from firesteel.io.manifest import MANIFEST, Manifest
 from firesteel.io.options import TYPE_NAMES
-from firesteel.io.staging import contents, stage_beside, swap
+from firesteel.io.spool import shortcuts
+from firesteel.io.staging import contents, stage_beside, staged_file, swap
 from firesteel.io.storage import Location
 
 # By default Spark cuts times to milliseconds.
@@ -33,11 +34,12 @@ _RFC_4180 = {
 }
 _WRITERS = {
     "parquet": ("parquet", {"timeZone": "UTC"}),
+    "orc": ("orc", {"timeZone": "UTC"}),
     "csv": ("csv", _RFC_4180 | _TIMES),
     "jsonl": ("json", {"ignoreNullFields": "false"} | _TIMES),
 }
 _ALIASES = {"json": "jsonl", "ndjson": "jsonl"}
-_NOT_WRITTEN = ("tsv", "xlsx", "xml", "orc", "sqlite", "db", "gz")
+_NOT_WRITTEN = ("tsv", "xlsx", "xml", "gz")
 
 
 def write(
@@ -48,11 +50,13 @@ def write(
     *,
     replace_all: bool = False,
     keep_formulas: bool = False,
+    one_file: bool = False,
     **options: Any,
 ) -> None:
     """Write `df` as the folder `path`, in place of a table that was written there before.
 
     `format` is parquet, csv or jsonl; without it the path's ending decides, or else it is Parquet.
+    With `one_file`, `path` is a file instead, which one task writes.
     With `partition_by`, partitions that `df` has no rows for are kept, unless `replace_all`.
     In CSV, text that a spreadsheet would run gets an apostrophe, unless `keep_formulas`.
     The new files are complete before the old ones are touched, so `df` may be read from `path`.
@@ -68,10 +72,28 @@ def write(
             resolve_name(destination.writer)(df, str(path), format, keys, **options)
             return
     _require_known(options, ())
-    df = df.select(*(_storable(field, field.name in keys) for field in df.schema))
+    if keys or any(isinstance(field.dataType, NullType) for field in df.schema):
+        df = df.select(*(_storable(field, field.name in keys) for field in df.schema))
     format = _format_of(path, format)
     manifest = Manifest(format, df.schema, keys, format == "csv" and not keep_formulas)
     _require_writable(manifest)
+    if one_file:
+        _write_file(df, path, manifest)
+    else:
+        _write_folder(df, path, manifest, replace_all)
+
+
+def _write_file(df: DataFrame, path: Location, manifest: Manifest) -> None:
+    if manifest.partition_by:
+        raise UsageError("One file cannot be partitioned. Leave out `one_file` or `partition_by`.")
+    with staged_file(path) as draft, storage.explained(f"Cannot write {path}"):
+        _save(df.coalesce(1), folder := f"{draft}.parts", manifest)
+        (part,) = (entry for entry in contents(folder) if entry.name.startswith("part-"))
+        storage.move(part.path, draft)
+
+
+def _write_folder(df: DataFrame, path: Location, manifest: Manifest, replace_all: bool) -> None:
+    keys = manifest.partition_by
     _require_table(path)
     merging = bool(keys and not replace_all and contents(path))
     if merging:
@@ -163,6 +185,15 @@ def _require_same_layout(path: Location, manifest: Manifest) -> None:
 
 
 def _save(df: DataFrame, stage: str, manifest: Manifest) -> None:
+    shortcut = shortcuts.get(df) if manifest.format == "parquet" else None
+    if shortcut and shortcut(stage):
+        storage.write_text(storage.join(stage, "_SUCCESS"), "")
+    else:
+        _save_through_spark(df, stage, manifest)
+    manifest.save(stage)
+
+
+def _save_through_spark(df: DataFrame, stage: str, manifest: Manifest) -> None:
     source, options = _WRITERS[manifest.format]
     if manifest.guards_formulas:
         df = formulas.guarded(df, spare=manifest.partition_by)
@@ -170,7 +201,6 @@ def _save(df: DataFrame, stage: str, manifest: Manifest) -> None:
     if source == "csv":
         writer = writer.option("nullValue", manifest.csv_null)
     writer.mode("append").save(stage)
-    manifest.save(stage)
 
 
 def _partitions(folder: str, depth: int) -> Iterator[str]:

@@ -17,6 +17,7 @@ from firesteel.engine.failures import data_faults_explained
 from firesteel.engine.session import session
 from firesteel.errors import FiresteelError, UsageError
 from firesteel.io import storage
+from firesteel.io.addresses import masked, masked_options
 from firesteel.io.inputs import literal_reader
 from firesteel.io.rejects import all_rejects
 from firesteel.io.staging import staged_folder
@@ -24,19 +25,19 @@ from firesteel.io.write import write
 from firesteel.jobs.definition import Request
 from firesteel.jobs.etl import Converted
 from firesteel.jobs.inputs import DATA, MODEL, REJECTS, REPORT, SUMMARY, Finished, Inputs
-from firesteel.jobs.paths import masked
 from firesteel.report.page import job_page
 from firesteel.report.summary import FORMAT_VERSION, Field, JobSummary, as_json, as_stored
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_CELL = 20, 20, 120
 _LONGEST_TYPE = 80
+_SOURCE_OPTIONS = ("source_options", "to_options")
 
 
 def run_job(
     request: Request, out: str, steps: Mapping[str, Finished] | None = None, title: str = ""
 ) -> Finished:
     """Run the job and replace the folder `out`, which a failure leaves as it was."""
-    inputs = Inputs(request.reading, steps or {})
+    inputs = _inputs(request, steps or {})
     require_models_outside(out, request, inputs.steps)
     started = time.perf_counter()
     with staged_output(out) as stage, data_faults_explained():
@@ -54,7 +55,7 @@ def run_job(
 def first_rows(request: Request, most: int) -> tuple[list[Field], list[list[str | None]]]:
     """Run the job, write nothing, and return its table's columns and up to `most` rows as text."""
     with data_faults_explained():
-        data = request.job.function(Inputs(request.reading), **request.options).data
+        data = request.job.function(_inputs(request, {}), **request.options).data
         texts = [column(name).cast("string") for name in data.columns]
         return _fields(data), [list(row) for row in data.limit(most).select(texts).collect()]
 
@@ -88,18 +89,26 @@ def versions() -> dict[str, str]:
     }
 
 
+def _inputs(request: Request, steps: Mapping[str, Finished]) -> Inputs:
+    tables = [one.target for one in request.job.references(request.options) if one.role == "table"]
+    return Inputs(request.reading, steps, tables)
+
+
 def _store(result: Result, folder: str) -> tuple[DataFrame, int]:
     """Write the table and the model. Return the table, in the form that is cheapest to read."""
     path = storage.join(folder, DATA)
     if result.model is not None:
         result.model.save(storage.join(folder, MODEL))
+    for name, text in result.texts.items() if isinstance(result, Converted) else ():
+        storage.write_text(storage.join(folder, name), text)
     if isinstance(result, Converted) and _is_reshaped(result):
         write(
             result.data,
-            path,
+            storage.join(path, result.file) if result.file else path,
             result.format,
             result.partition_by,
             keep_formulas=result.keep_formulas,
+            one_file=result.file is not None,
         )
         return result.data, int(result.metrics["rows"] or 0)
     write(result.data, path, "parquet")
@@ -118,7 +127,7 @@ def _store_rejects(frames: list[DataFrame | None], folder: str) -> int:
 def _is_reshaped(result: Result) -> bool:
     """Whether reading the table back would mean inferring its types again."""
     return isinstance(result, Converted) and (
-        result.format != "parquet" or result.partition_by != ()
+        result.format != "parquet" or result.partition_by != () or result.file is not None
     )
 
 
@@ -174,7 +183,10 @@ def _cut(cell: str | None) -> str | None:
 
 def _masked(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
+        return {
+            key: masked_options(item) if key in _SOURCE_OPTIONS and item else _masked(item)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [_masked(item) for item in value]
     return masked(value) if isinstance(value, str) else value

@@ -22,22 +22,32 @@ def test_reads_what_pythons_csv_module_writes(table, line_end):
     csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator=line_end).writerows(table)
     parser = DelimitedParser(Dialect(","), NAMES)
     assert rows_of(parser.parse(text.getvalue().encode())) == table
-    assert rows_of(parser.parse_by_record(text.getvalue().encode())) == table
+    assert rows_of(parser.parse_by_line(text.getvalue().encode(), with_arrow=False)) == table
 
 
 @settings(max_examples=1500)
 @given(
-    st.lists(st.sampled_from(["x", "é", ",", ",", '"', '""', "\n", "\r", " ", "\0"]), max_size=10),
-    st.builds(Dialect, st.sampled_from(", "), st.sampled_from(['"', None]))
+    st.lists(
+        st.sampled_from(
+            ["x", "é", ",", ",", '"', '""', "\n", "\r", " ", "\0", "\\", "x,y\n", '"x,",y\r\n']
+        ),
+        max_size=10,
+    ),
+    st.builds(Dialect, st.sampled_from(", "), st.sampled_from(['"', None]), escapes=st.booleans())
     | st.just(Dialect(",", trim=False)),
     st.sampled_from([NAMES, NAMES[:1]]),
 )
 def test_arrow_and_the_record_parser_agree(pieces, dialect, names):
     text = "".join([*pieces, "\n"]).encode()
     parser = DelimitedParser(dialect, names, keeps_empty_rows=not dialect.trim)
-    chosen, exact = parser.parse(text), parser.parse_by_record(text)
+    chosen, exact = parser.parse(text), parser.parse_by_line(text, with_arrow=False)
     assert rows_of(chosen) == rows_of(exact)
     assert (list(chosen.faults), chosen.tail) == (exact.faults, exact.tail)
+    for row in range(exact.rows):
+        assert (chosen.line_of(row), chosen.text_of(row)) == (
+            exact.line_of(row),
+            exact.text_of(row),
+        )
 
 
 def test_spaces_are_padding_outside_quotes_only():

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from firesteel.io.formats.json_parser import JsonParser, is_json_lines
 from firesteel.io.inference.choice import Judge
 from firesteel.io.inference.evidence import Rules
-from firesteel.io.inference.shapes import TooManyFields, plan_columns, shape_of
+from firesteel.io.inference.shapes import plan_columns, shape_of
+from firesteel.io.inference.values import TooManyFields
 from firesteel.io.options import ReadOptions
 
 

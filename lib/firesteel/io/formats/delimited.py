@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 
 from firesteel.errors import DataError, UsageError
+from firesteel.io.catalog import COMMON_OPTIONS
 from firesteel.io.formats.delimited_parser import DelimitedParser
 from firesteel.io.formats.dialect import Dialect
 from firesteel.io.formats.layout import Layout, sniff
 from firesteel.io.heads import Head, read_head
 from firesteel.io.inference.choice import Judge
-from firesteel.io.inference.shapes import MOST_FIELDS, distinct_names
+from firesteel.io.inference.shapes import distinct_names
+from firesteel.io.inference.values import MOST_FIELDS
 from firesteel.io.inputs import Inputs, Source
 from firesteel.io.manifest import Manifest
 from firesteel.io.options import ReadOptions
 from firesteel.io.parsing import TOO_WIDE, count_lines
-from firesteel.io.text_table import QuoteError, read_text_files
+from firesteel.io.survey import QuoteError
+from firesteel.io.text_table import read_text_files
 
 _NO_HEADER = (
     "The first row looks like data, so the columns are called _c0, _c1 and so on. "
@@ -22,7 +25,7 @@ _NO_HEADER = (
 
 
 def read_delimited(inputs: Inputs, options: ReadOptions) -> Source:
-    if inputs.manifest and set(options.given()) <= {"format", "types"}:
+    if inputs.manifest and set(options.given()) <= {*COMMON_OPTIONS, "types"}:
         return _read_written(inputs, inputs.manifest, options)
     laid_out = list(_layouts(inputs, options))
     if not laid_out:
@@ -43,7 +46,10 @@ def _read(inputs: Inputs, laid_out: list[tuple[Head, Layout]], options: ReadOpti
     spellings: dict[str, str] = {}
     names_by_path, files, unnamed = {}, [], set()
     for head, layout in laid_out:
-        names = [spellings.setdefault(n.casefold(), n) for n in _names(head, layout, options)]
+        names = [
+            spellings.setdefault(n.casefold(), n)
+            for n in column_names(head.file.path, layout, options)
+        ]
         names_by_path[head.file.path] = names
         unnamed.update(_unnamed(names, layout, options))
         parser = DelimitedParser(
@@ -66,7 +72,8 @@ def _read_written(inputs: Inputs, manifest: Manifest, options: ReadOptions) -> S
     heads = (read_head(file, None) for file in inputs.files)
     files = [head.text_file(parser, next(dialect.records(head.lines())).end) for head in heads]
     nulls = (manifest.csv_null,) if manifest.csv_null else ()
-    exact = ReadOptions(types=manifest.types | (options.types or {}), nulls=nulls)
+    types = manifest.types | (options.types or {})
+    exact = ReadOptions(types=types, nulls=nulls, on_bad_rows=options.on_bad_rows)
     return read_text_files(inputs, files, Judge(exact))
 
 
@@ -74,7 +81,9 @@ def _layouts(inputs: Inputs, options: ReadOptions) -> Iterator[tuple[Head, Layou
     """Each file's own layout, which need not be sought again for the same lines on top."""
     first: tuple[Head, Layout] | None = None
     for file in inputs.files:
-        head = read_head(file, options.encoding, enough=(options.skip or 0) + 3)
+        head = read_head(
+            file, options.encoding, (options.skip or 0) + (options.header_rows or 1) + 2
+        )
         if first and first[1].header and head.text.startswith(first[0].text):
             yield _top_of(head, first[1]), first[1]
         elif layout := sniff(head.lines(), file.ending, options):
@@ -92,13 +101,17 @@ def _top_of(head: Head, layout: Layout) -> Head:
     return head._replace(text=head.lines()[: layout.data_start])
 
 
-def _names(head: Head, layout: Layout, options: ReadOptions) -> list[str]:
+def column_names(path: str, layout: Layout, options: ReadOptions) -> list[str]:
+    if (height := layout.likely_header_rows) > 1 and not options.header_rows:
+        raise DataError(
+            f"{path}: words, such as units, stand between the header and the numbers. Set "
+            f"`header_rows` to {height} to join them to the header, or to 1 to keep them as data."
+        )
     if layout.width > MOST_FIELDS:
-        raise DataError(f"{head.file.path}: {TOO_WIDE}")
+        raise DataError(f"{path}: {TOO_WIDE}")
     if options.columns and len(options.columns) != layout.width:
         raise UsageError(
-            f"`columns` has {len(options.columns)} names, but {head.file.path} has "
-            f"{layout.width} columns."
+            f"`columns` has {len(options.columns)} names, but {path} has {layout.width} columns."
         )
     cells = options.columns or layout.header or [None] * layout.width
     return list(distinct_names((cell or "").strip() or f"_c{i}" for i, cell in enumerate(cells)))
@@ -118,6 +131,11 @@ def _notes(head: Head, layout: Layout, names: list[str], options: ReadOptions) -
     if above.strip() and options.skip is None:
         count, first = count_lines(above), above.strip().splitlines()[0].decode()
         yield f"Skipped {count} line{'s' * (count > 1)} above the table, starting {first[:60]!r}."
+        *_, last = layout.dialect.records(above.rstrip())
+        if len(cells := last.cells or []) == layout.width and sum(map(bool, cells)) > 1:
+            yield "If the header has several rows, set the option `header_rows`."
+    if layout.dialect.escapes and options.escape is None:
+        yield "A backslash is read as an escape. The option `escape` changes that."
     if layout.dialect.quote is None and options.quote is None:
         yield "Quotes are read as plain text."
     if options.header is None and bool(layout.header) == bool(options.columns):

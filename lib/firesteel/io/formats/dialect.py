@@ -29,37 +29,55 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Dialect:
-    """A `sep` of " " stands for any run of spaces. With `trim`, fields may be padded."""
+    """A `sep` of " " stands for any run of spaces. With `trim`, fields may be padded.
+
+    If it `escapes`, a backslash makes plain text of a separator, a quote or another backslash.
+    """
 
     sep: str
     quote: str | None = '"'
     trim: bool = True
+    escapes: bool = False
 
     def records(self, text: bytes) -> Iterator[Record]:
         start = 0
         while start < len(text):
-            record = self._record(text, start)
+            record = self.record(text, start)
             yield record
             start = record.end
 
     def is_tidy(self, text: bytes) -> bool:
         """Whether every quote in `text` is in place and no field is padded, as Arrow needs."""
+        fields = rf"^(?:{self._tidy_field}[{re.escape(self.sep)}\r\n])*$"
+        return bool(pc.match_substring_regex(pa.scalar(text, pa.binary()), fields).as_py())
+
+    def tidy_widths(self, lines: pa.Array) -> pa.Array:
+        """The number of fields in each line that is a tidy record, and 0 for the others."""
+        field, sep = self._tidy_field, re.escape(self.sep)
+        is_tidy = pc.match_substring_regex(lines, rf"^(?:{field}{sep})*{field}(?:{_LINE_END})$")
+        widths = pc.count_substring_regex(lines, rf"{field}(?:{sep}|{_LINE_END})")
+        return pc.if_else(is_tidy, widths, 0)
+
+    @cached_property
+    def _tidy_field(self) -> str:
         outside = rf"{re.escape(self.sep)}\r\n"
         pad = " " if self.trim else ""
         first, last = f"[^{outside}{pad}{self.quote}]", f"[^{outside}{pad}]"
         quoted = f"{self.quote}(?:[^{self.quote}]|{self.quote}{self.quote})*{self.quote}"
-        fields = f"^(?:(?:{quoted}|{first}(?:[^{outside}]*{last})?)?[{outside}])*$"
-        return bool(pc.match_substring_regex(pa.scalar(text, pa.binary()), fields).as_py())
+        return f"(?:{quoted}|{first}(?:[^{outside}]*{last})?)?"
 
-    def _record(self, text: bytes, start: int) -> Record:
+    def record(self, text: bytes, start: int) -> Record:
         cells: Cells = []
         position = start
         while field := self._field.match(text, position):
             quoted, bare, line_end = field.groups()
             if quoted is not None:
-                cells.append(quoted.decode().replace(2 * str(self.quote), str(self.quote)))
+                cells.append(self._in_quotes.sub(_last_character, quoted.decode()))
             else:
-                cells.append((bare.rstrip(b" ") if self.trim else bare).decode() or None)
+                cell = (bare.rstrip(b" ") if self.trim else bare).decode()
+                cells.append(
+                    (self._escaped.sub(_last_character, cell) if self.escapes else cell) or None
+                )
             position = field.end()
             if line_end is not None:
                 return Record(start, position, cells)
@@ -69,16 +87,34 @@ class Dialect:
         return Record(start, len(text), None, is_open=True)
 
     @cached_property
+    def _escaped(self) -> re.Pattern[str]:
+        return re.compile(rf"\\[\\{re.escape(self.sep)}{self.quote or ''}]")
+
+    @cached_property
+    def _in_quotes(self) -> re.Pattern[str]:
+        doubled = 2 * str(self.quote)
+        return re.compile(f"{self._escaped.pattern}|{doubled}" if self.escapes else doubled)
+
+    def _plain(self, ends: str) -> str:
+        """A pattern for some text that holds none of `ends`, unless they are escaped."""
+        return rf"[^{ends}\\]++|\\[^\r\n]?+" if self.escapes else f"[^{ends}]++"
+
+    @cached_property
     def _quoted(self) -> re.Pattern[bytes]:
         pad, quote = " *+" if self.trim else "", self.quote or "(?!)"
-        inside = f"(?:[^{quote}]++|{quote}{quote})*+" if self.quote else ""
+        inside = f"(?:{self._plain(quote)}|{quote}{quote})*+" if self.quote else ""
         return re.compile(f"{pad}{quote}({inside}){quote}".encode())
 
     @cached_property
     def _field(self) -> re.Pattern[bytes]:
         pad, sep = " *+" if self.trim else "", re.escape(self.sep)
         unquoted = f"(?!{self.quote})" if self.quote else ""
-        bare = rf"{pad}{unquoted}([^{sep}\r\n]*+)"
+        plain = self._plain(rf"{sep}\r\n")
+        bare = f"{pad}{unquoted}((?:{plain})*+)"
         gap = " ++" if self.sep == " " else pad + sep
         quoted = self._quoted.pattern.decode()
         return re.compile(rf"(?:{quoted}|{bare})(?:{pad}({_LINE_END}|\Z)|{gap})".encode())
+
+
+def _last_character(match: re.Match[str]) -> str:
+    return match[0][-1]

@@ -2,15 +2,22 @@
 
 import json
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from firesteel.io.inference.shapes import Number, by_key
+from firesteel.errors import suggest
+from firesteel.io.formats.json_arrow import tagged_records
+from firesteel.io.inference.values import Number, Tagged, Values, by_key, fields_of
 from firesteel.io.parsing import LARGEST_RECORD, TOO_LONG, Fault, Parsed
 
 DEEPEST_NESTING = 32
 
+# A line, the record or the fault that starts there, and its text.
+_Found = tuple[int, dict[str, Any] | Fault, str]
+
+_WORTH_COMPILING = 2 << 20
 _TOO_DEEP = f"values are nested more than {DEEPEST_NESTING} deep, the most that can be read."
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -30,23 +37,55 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(
     parse_float=Number, parse_int=Number, parse_constant=Number, object_pairs_hook=_object
 )
+_LENIENT = json.JSONDecoder(parse_float=str, parse_int=str)
 
 
 @dataclass(frozen=True)
 class JsonParser:
-    """With `by_line` each line is a record. Otherwise the text holds objects, or arrays of them."""
+    """With `by_line` each line is a record. Otherwise the text holds objects, or arrays of them.
+
+    Those are the records, unless `records` has the keys under which they hold them.
+    """
 
     by_line: bool
+    records: tuple[str, ...] = ()
 
     def parse(self, text: bytes) -> Parsed:
-        records, lines, faults = [], [], []
-        for line, found in _lines(text) if self.by_line else _documents(text.decode()):
+        at_once = self.parse_at_once(text) if len(text) >= _WORTH_COMPILING else None
+        return at_once or self.parse_by_record(text)
+
+    def parse_at_once(self, text: bytes) -> Parsed | None:
+        records = tagged_records(text, self.by_line, self.records, DEEPEST_NESTING)
+        if records is None:
+            return None
+        located = cache(lambda: self.parse_by_record(text))
+        return Parsed(
+            len(records),
+            fields_of(Tagged(records, lambda: [record for _, record, _ in self._found(text)])),
+            lambda row: located().line_of(row),
+            text_of=lambda row: (located().text_of or bytes)(row),
+        )
+
+    def parse_by_record(self, text: bytes) -> Parsed:
+        records, lines, texts, faults = [], [], [], []
+        for line, found, raw in self._found(text):
             if isinstance(found, Fault):
                 faults.append(found)
             else:
                 records.append(found)
                 lines.append(line)
-        return Parsed(len(records), by_key(records), lines.__getitem__, faults)
+                texts.append(raw)
+        columns: dict[str, Values] = dict(by_key(records))
+        return Parsed(
+            len(records),
+            columns,
+            lines.__getitem__,
+            faults,
+            text_of=lambda row: texts[row].encode(),
+        )
+
+    def _found(self, text: bytes) -> Iterator[_Found]:
+        return _lines(text) if self.by_line else _Documents(text.decode()).records(self.records)
 
     def unfinished(self, tail: bytes) -> Fault:
         return Fault(0, "the record does not end.", tail)
@@ -60,58 +99,100 @@ def is_json_lines(head: bytes) -> bool:
     return first.rstrip().endswith(b"}") or (second.startswith(b"{") and second.endswith(b"}"))
 
 
-def _lines(text: bytes) -> Iterator[tuple[int, dict[str, Any] | Fault]]:
+def _lines(text: bytes) -> Iterator[_Found]:
     for number, raw in enumerate(text.splitlines()):
         if line := raw.strip().decode():
             try:
+                if len(raw) > LARGEST_RECORD:
+                    raise _Refusal(TOO_LONG)
                 record, end = _record(line, 0)
                 if end < len(line):
                     raise json.JSONDecodeError("Extra data", line, end)
-                yield number, record
+                yield number, record, line
             except (json.JSONDecodeError, _Refusal) as error:
-                yield number, _fault(error, number, raw)
+                yield number, _fault(error, number, raw), line
 
 
-def _documents(text: str) -> Iterator[tuple[int, dict[str, Any] | Fault]]:
-    """The items of an array are decoded one by one, so that each has a line and a size."""
-    line = counted = start = 0
-    try:
-        starts = _record_starts(text)
-        start = next(starts)
-        while start < len(text):
-            line, counted = line + text.count("\n", counted, start), start
-            record, end = _record(text, start)
-            yield line, record
-            start = starts.send(end)
-    except json.JSONDecodeError as error:
-        nearby = text[error.pos - min(error.colno - 1, 60) : error.pos + 60]
-        yield line, _fault(error, error.lineno - 1, nearby.encode())
-    except _Refusal as error:
-        yield line, _fault(error, line, text[start : start + 120].encode())
+@dataclass
+class _Documents:
+    """Walks down to the records and decodes them one by one, so that each has a line and a size."""
 
+    text: str
+    at: int = 0
+    _line: int = 0
+    _counted: int = 0
 
-def _record_starts(text: str) -> Generator[int, int, None]:
-    """Yields where each record starts, and is sent where it ended. At last yields the end."""
-    position = _after_space(text, 0)
-    while True:
-        if not text.startswith("[", position):
-            position = _after_space(text, (yield position))
-            continue
-        position = _after_space(text, position + 1)
-        while not text.startswith("]", position):
-            if position == len(text):
-                raise json.JSONDecodeError("The array is not closed", text, position)
-            position = _after_space(text, (yield position))
-            if text.startswith(",", position):
-                position = _after_space(text, position + 1)
-            elif position < len(text) and text[position] != "]":
-                raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
-        position = _after_space(text, position + 1)
+    def records(self, keys: tuple[str, ...]) -> Iterator[_Found]:
+        """Nothing can be trusted after a mistake of syntax, so that stops the read."""
+        try:
+            while self._next():
+                yield from self._within(keys)
+        except json.JSONDecodeError as error:
+            nearby = self.text[error.pos - min(error.colno - 1, 60) : error.pos + 60].encode()
+            yield 0, _fault(error, error.lineno - 1, nearby)._replace(stops=True), ""
+        except (_Refusal, RecursionError) as error:
+            cause = str(error) if isinstance(error, _Refusal) else _TOO_DEEP
+            nearby = self.text[self.at : self.at + 120].encode()
+            yield 0, Fault(self._line_here(), cause, nearby, stops=True), ""
 
+    def _within(self, keys: tuple[str, ...]) -> Iterator[_Found]:
+        for _ in self._members("]") if self._next() == "[" else [None]:
+            yield from self._under(keys) if keys else [self._record()]
 
-def _after_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
+    def _under(self, keys: tuple[str, ...]) -> Iterator[_Found]:
+        start, seen = self.at, []
+        for _ in self._members("}") if self._next() == "{" else ():
+            self._require('"', "a key")
+            key, self.at = _DECODER.raw_decode(self.text, self.at)
+            self._require(":", "':'")
+            self.at += 1
+            self._next()
+            seen.append(key)
+            if key == keys[0]:
+                yield from self._within(keys[1:])
+            else:
+                _, self.at = _LENIENT.raw_decode(self.text, self.at)
+        if keys[0] not in seen:
+            self.at, self._counted, self._line = start, 0, 0
+            hint = suggest(keys[0], seen) if seen else ""
+            raise _Refusal(
+                f"the option `records` names the key {keys[0]!r}, which is not here. {hint}"
+            )
+
+    def _members(self, closing: str) -> Iterator[None]:
+        """Stops at the start of each member, which the caller then reads."""
+        self.at += 1
+        while (following := self._next()) != closing:
+            if not following:
+                raise json.JSONDecodeError(f"Expecting {closing!r}", self.text, self.at)
+            yield
+            self._require(f",{closing}", f"',' or {closing!r}")
+            self.at += self._next() == ","
+        self.at += 1
+
+    def _record(self) -> _Found:
+        line, start = self._line_here(), self.at
+        try:
+            record, self.at = _record(self.text, start)
+        except _Refusal as error:
+            _, self.at = _LENIENT.raw_decode(self.text, start)
+            return line, _fault(error, line, self.text[start : self.at].encode()), ""
+        return line, record, self.text[start : self.at]
+
+    def _require(self, marks: str, what: str) -> None:
+        if not self._next() or self._next() not in marks:
+            raise json.JSONDecodeError(f"Expecting {what}", self.text, self.at)
+
+    def _next(self) -> str:
+        """Pass any white space, and return the character after it."""
+        if space := _SPACE.match(self.text, self.at):
+            self.at = space.end()
+        return self.text[self.at : self.at + 1]
+
+    def _line_here(self) -> int:
+        self._line += self.text.count("\n", self._counted, self.at)
+        self._counted = self.at
+        return self._line
 
 
 def _record(text: str, start: int) -> tuple[dict[str, Any], int]:
@@ -147,4 +228,4 @@ def _fault(error: Exception, line: int, text: bytes) -> Fault:
     if isinstance(error, json.JSONDecodeError):
         cause = f"not JSON at column {error.colno} ({error.msg.removesuffix(' at')})."
         return Fault(line, cause, text, "Mend or remove the record.")
-    return Fault(line, str(error), text)
+    return Fault(line, str(error), text, stops=str(error) == TOO_LONG)

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from itertools import islice, takewhile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from firesteel.io.formats.dialect import Cells, Dialect, Record
@@ -13,11 +15,16 @@ _SEPARATORS = ",\t;|"
 _EXCEL_HINT = re.compile(rb'"?sep=([^\r\n"])"?[\r\n]+')
 _SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 30
+_MOST_HEADER_ROWS = 4
+_UNIT = re.compile(r"\(.+\)|\[.+\]|[%$€£¥]|°[CF]|[kmc]?[gm]|EUR|USD|GBP")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
 class Layout(NamedTuple):
-    """`header` has a cell for each column. Offsets are those of the table and of its first data."""
+    """`header` has a cell for each column. Offsets are those of the table and of its first data.
+
+    `likely_header_rows` counts the header and any rows below it that look like more of it.
+    """
 
     dialect: Dialect
     header: Cells | None
@@ -25,6 +32,7 @@ class Layout(NamedTuple):
     table_start: int
     data_start: int
     header_is_certain: bool = True
+    likely_header_rows: int = 1
 
 
 def sniff(text: bytes, ending: str, options: ReadOptions) -> Layout | None:
@@ -38,17 +46,59 @@ def sniff(text: bytes, ending: str, options: ReadOptions) -> Layout | None:
     rows = _rows(text, dialect)
     if not rows:
         return None
+    top = 0
     if options.skip is None:
-        rows = _below_titles(_below_comments(rows, text, dialect, options), text, options)
+        rows = _below_comments(rows, text, dialect, options)
+        top = len(rows) - len(_below_titles(rows, text, options))
+    height = options.header_rows or 1
+    while top and height > 1 + _wordy_rows(rows[top + 1 :]):
+        top -= 1  # what looked like a title is the header's first row
+    rows = rows[top:]
     first, *body = (row.cells or [] for row in rows)
+    if height > 1:
+        first, body = _joined([first, *body[: height - 1]]), body[height - 1 :]
     if not _has_header(first, body, options):
         return Layout(dialect, None, len(first), start + rows[0].start, start + rows[0].start)
     header = _aligned(first, body)
     certain = _names_typed_column(first, body) or _names_years(first, body)
-    return Layout(dialect, header, len(header), start + rows[0].start, start + rows[0].end, certain)
+    table_start, data_start = start + rows[0].start, start + rows[:height][-1].end
+    likely = height if options.header_rows else _likely_height(body)
+    return Layout(dialect, header, len(header), table_start, data_start, certain, likely)
+
+
+def _wordy_rows(rows: list[Record]) -> int:
+    """How many rows on top hold no number or date."""
+    return len(list(takewhile(lambda row: _is_wordy(row.cells or []), rows)))
+
+
+def _is_wordy(row: Cells) -> bool:
+    return not any(cell and is_typed(cell) for cell in row)
+
+
+def _joined(rows: list[Cells]) -> Cells:
+    return [" ".join(filter(None, cells)) or None for cells in zip_longest(*rows)]
+
+
+def _likely_height(body: list[Cells]) -> int:
+    """More than 1 if words, such as units, stand below the header and above columns of numbers."""
+    wordy = list(takewhile(_is_wordy, body[:_MOST_HEADER_ROWS]))
+    if not wordy or len(wordy) == _MOST_HEADER_ROWS or len(body) < 2 * len(wordy) + 1:
+        return 1
+    words = list(_typed_columns_named(wordy[-1], body[len(wordy) :]))
+    are_units = len(words) > 1 or any(map(_UNIT.fullmatch, words))
+    return 1 + len(wordy) * (are_units and not any(re.search(r"^\W*\d", word) for word in words))
 
 
 def _dialect(text: bytes, sep: str, options: ReadOptions) -> Dialect:
+    """A backslash escapes only if the table is regular with that, and is not without."""
+    plain = _quoting(text, sep, options)
+    escaping = replace(plain, escapes=True)
+    if options.escape or not re.search(rf"\\[{re.escape(sep)}\"']".encode(), text):
+        return escaping if options.escape == "backslash" else plain
+    return escaping if _regularity(text, plain) < _regularity(text, escaping) == 1 else plain
+
+
+def _quoting(text: bytes, sep: str, options: ReadOptions) -> Dialect:
     if options.quote:
         return Dialect(sep, None if options.quote == "none" else options.quote)
     # Tab-separated text is often written with no quoting at all.
@@ -151,8 +201,8 @@ def _aligned(header: Cells, body: list[Cells]) -> Cells:
 
 
 def _has_header(first: Cells, body: list[Cells], options: ReadOptions) -> bool:
-    if options.header is not None:
-        return options.header
+    if options.header is not None or options.header_rows:
+        return options.header is not False
     if options.columns:
         return tuple(first) == options.columns or _names_typed_column(first, body)
     return not _is_data(first, body)
@@ -177,12 +227,15 @@ def _belongs(cell: str, column: list[str]) -> bool:
 
 def _names_typed_column(first: Cells, body: list[Cells]) -> bool:
     """Whether a word stands above nothing but numbers or dates."""
-    for index, cell in enumerate(first):
-        if cell and cell not in MARKERS and re.search(r"[^\W\d]", cell) and not is_typed(cell):
+    return any(re.search(r"[^\W\d]", word) for word in _typed_columns_named(first, body))
+
+
+def _typed_columns_named(row: Cells, body: list[Cells]) -> Iterator[str]:
+    for index, cell in enumerate(row):
+        if cell and cell not in MARKERS and not is_typed(cell):
             values = _column(body, index)
             if values and all(map(is_typed, values)):
-                return True
-    return False
+                yield cell
 
 
 def _names_years(first: Cells, body: list[Cells]) -> bool:

@@ -1,5 +1,6 @@
 """Choosing each column's type, once the evidence of the whole input is in."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,30 +9,48 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firesteel.errors import DataError
-from firesteel.io.inference.evidence import Evidence, Rules
-from firesteel.io.inference.numbers import is_whole
+from firesteel.io.inference.evidence import AMOUNT, Evidence, Rules
+from firesteel.io.inference.numbers import is_number, is_whole
 from firesteel.io.inference.reading import Reading
 from firesteel.io.options import ReadOptions
 
 _MARKERS_IN_TEXT = frozenset({"NA", "N/A", "#N/A", "NULL", "\\N"})
+_AMOUNT_ADVICE = "To read amounts as numbers, give it a type such as double under `types`."
+_MISFIT_ADVICE = "The options `nulls`, `types` and `footer` can change that."
+_SERIAL_DATE = re.compile(r"[2-5]\d{4}(\.\d+)?")  # from 1954 to 2064
+_DATE_NAME = re.compile(
+    r"(?i)date|datum|fecha|(?<![a-z])(day|time|dob|born|due|since|when)(?![a-z])|ed[_ ](at|on)$"
+)
 _MOSTLY = 0.6
 _SHOWN = 60
 
 
 class Conversion(NamedTuple):
-    """How a column's texts become its values. Without a reading they stay text."""
+    """How a column's texts become its values. Without a reading they stay text.
+
+    `kept` are the null markers that were seen, and are not among `nulls`.
+    """
 
     reading: Reading | None = None
     nulls: tuple[str, ...] = ()
+    kept: frozenset[str] = frozenset()
 
     @property
     def type(self) -> pa.DataType:
         return self.reading.type if self.reading else pa.string()
 
     def apply(self, texts: pa.Array) -> pa.Array:
+        if isinstance(texts, pa.DictionaryArray):
+            return self.apply(texts.dictionary).take(texts.indices)
         if self.nulls:
             texts = pc.if_else(pc.is_in(texts, pa.array(self.nulls)), None, texts)
         return self.reading.convert(texts) if self.reading else texts
+
+    def confirms(self, earlier: "Conversion") -> bool:
+        """Whether the texts that `earlier` was chosen for get the same values from this one."""
+        patterns = {one.reading and one.reading.pattern for one in (self, earlier)}
+        nulls = set(self.nulls)
+        return len(patterns) == 1 and nulls.issuperset(earlier.nulls) and not nulls & earlier.kept
 
 
 @dataclass
@@ -68,6 +87,7 @@ class Judge:
         if readings and readings[0].decimal == "," == self.sep and not self.options.decimal:
             self.notes.append(f"In the column {name!r}, the comma is read as a decimal mark.")
         if readings:
+            self.notes += _serial_date_notes(name, readings[0], evidence, rules)
             return Conversion(readings[0], tuple(sorted(evidence.markers)))
         if rules.declared not in (None, "string"):
             raise DataError(
@@ -76,8 +96,12 @@ class Judge:
             )
         if rules.declared is None and evidence.typed > _MOSTLY * evidence.distinct:
             culprit = str(evidence.misfit or evidence.example)[:_SHOWN]
-            self.notes.append(f"The column {name!r} is text, because of values like {culprit!r}.")
-        return Conversion(None, self._nulls_in_text(name, evidence, rules))
+            advice = _AMOUNT_ADVICE if re.match(AMOUNT, culprit) else _MISFIT_ADVICE
+            self.notes.append(
+                f"The column {name!r} is text, because of values like {culprit!r}. {advice}"
+            )
+        nulls = self._nulls_in_text(name, evidence, rules)
+        return Conversion(None, nulls, evidence.markers - set(nulls))
 
     def _decimal_mark(self, name: str, evidence: Evidence, rules: Rules, marks: set[str]) -> str:
         if self.options.decimal:
@@ -134,7 +158,7 @@ def _is_fractional(type: pa.DataType) -> bool:
 
 def _marks(readings: list[Reading], evidence: Evidence) -> set[str]:
     """The decimal marks that a column of numbers may have, if that makes a difference."""
-    numbers = [r for r in readings if is_whole(r.type) or _is_fractional(r.type)]
+    numbers = [reading for reading in readings if is_number(reading.type)]
     return {r.decimal or "." for r in numbers} if evidence.signs & {"point", "comma"} else set()
 
 
@@ -143,7 +167,20 @@ def _may_be_address(readings: list[Reading], evidence: Evidence) -> bool:
 
 
 def _orders(readings: list[Reading]) -> set[str]:
-    return {reading.date_order for reading in readings if reading.date_order}
+    """The orders that a column of dates may have, if that makes a difference."""
+    orders = {reading.date_order for reading in readings}
+    return set() if None in orders else set(filter(None, orders))
+
+
+def _serial_date_notes(name: str, reading: Reading, evidence: Evidence, rules: Rules) -> list[str]:
+    is_serial = is_number(reading.type) and _SERIAL_DATE.fullmatch(evidence.example or "")
+    if rules.declared or not is_serial or not _DATE_NAME.search(name):
+        return []
+    kind = "date" if is_whole(reading.type) else "timestamp_ntz"
+    return [
+        f"The column {name!r} holds numbers like {evidence.example}. If they are a spreadsheet's "
+        f"dates, give it the type {kind} under `types`."
+    ]
 
 
 def _only(choices: set[str]) -> str | None:

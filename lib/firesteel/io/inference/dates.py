@@ -1,6 +1,7 @@
 """The spellings of dates and times. Each is respelled as ISO 8601, which Arrow checks and reads."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import pyarrow as pa
@@ -23,26 +24,65 @@ _CLOCK = (
     r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})0*)?)?(?: ?(?P<half>[AaPp][Mm]))?"
 )
 _ZONE = r" ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
-_ISO_DATE = r"\d{4}-\d\d-\d\d"
+_ISO_DATE = r"-\d\d-\d\d"  # after the year
 _ISO_TIME = rf"{_ISO_DATE}[T ]\d\d:\d\d:\d\d(?:\.\d{{1,6}})?"
 _ISO = {DATE: _ISO_DATE, LOCAL_TIME: _ISO_TIME, INSTANT: rf"{_ISO_TIME}(?:Z|[-+]\d\d:\d\d)"}
+_SERIAL, _SERIAL_OF_1970 = r"[1-9]\d{4}", 25_569
 _FIRST_YEAR_OF_1900S = 69  # as in POSIX
 
 
-def date_readings(type: pa.DataType, *, declared: bool, short_years: bool) -> Iterator[Reading]:
-    """The readings of `type`. Unless it is `declared`, an instant needs a zone in its text."""
-    yield Reading(type, _ISO[type], partial(pc.cast, target_type=type))
-    instant = f"(?:{_CLOCK}(?:{_ZONE})?)?" if declared else _CLOCK + _ZONE
-    time = {DATE: "", LOCAL_TIME: f"(?:{_CLOCK})?", INSTANT: instant}[type]
+def inferred_dates(*, short_years: bool) -> Iterator[Reading]:
+    """The readings of dates, then of local times, then of instants, whose texts need a zone."""
+    dates = list(_spellings(DATE, "", _FULL_YEAR, short_years))
+    yield from dates
+    yield from _spellings(LOCAL_TIME, f"(?:{_CLOCK})?", _FULL_YEAR, short_years, dates)
+    yield from _spellings(INSTANT, _CLOCK + _ZONE, _FULL_YEAR, short_years)
+
+
+def declared_dates(type: pa.DataType) -> Iterator[Reading]:
+    """The readings of a column that is said to be of `type`, whose spellings may then be mixed."""
+    time = {DATE: "", LOCAL_TIME: f"(?:{_CLOCK})?", INSTANT: f"(?:{_CLOCK}(?:{_ZONE})?)?"}[type]
+    serial = _SERIAL if type == DATE else rf"{_SERIAL}(?:\.\d+)?"
+    spellings = [*_spellings(type, time, r"\d{4}", short_years=True)]
+    spellings.append(Reading(type, serial, partial(_from_serial, type)))
+    yield from spellings
+    for order in (None, "dmy", "mdy"):
+        parts = tuple(one for one in spellings if one.date_order in (None, order))
+        pattern = "|".join(re.sub(r"\(\?P<\w+>", "(?:", part.pattern) for part in parts)
+        yield Reading(type, pattern, partial(_convert_mixed, parts), None, order, widens=parts)
+
+
+def _spellings(
+    type: pa.DataType, time: str, full_year: str, short_years: bool, dates: Sequence[Reading] = ()
+) -> Iterator[Reading]:
+    """`dates` are the same spellings without a time, if a time may be left out."""
+    iso = Reading(type, f"(?:{full_year}){_ISO[type]}", partial(pc.cast, target_type=type))
+    yield iso
     year = rf"(?P<year>{_FULL_YEAR}|\d\d)" if short_years else f"(?P<year>{_FULL_YEAR})"
-    for order, date in (
-        (None, f"(?P<year>{_FULL_YEAR})[-/.]{_MONTH}[-/.]{_DAY}"),
+    spellings = (
+        (None, f"(?P<year>{full_year})[-/.]{_MONTH}[-/.]{_DAY}"),
         (None, f"{_DAY}[- /]{_NAMED_MONTH}[- /]{year}"),
         (None, f"{_NAMED_MONTH} {_DAY},? {year}"),
         ("dmy", f"{_DAY}[-/.]{_MONTH}[-/.]{year}"),
         ("mdy", f"{_MONTH}[-/.]{_DAY}[-/.]{year}"),
-    ):
-        yield Reading(type, date + time, partial(_convert, type, date + time), date_order=order)
+    )
+    for position, (order, date) in enumerate(spellings, 1):
+        narrower = (*dates[position : position + 1], *([iso] if position == 1 else []))
+        convert = partial(_convert, type, date + time)
+        yield Reading(type, date + time, convert, date_order=order, widens=narrower)
+
+
+def _convert_mixed(parts: Sequence[Reading], texts: pa.Array) -> pa.Array:
+    return pc.coalesce(
+        *(one.convert(pc.if_else(one.matching(texts), texts, None)) for one in parts)
+    )
+
+
+def _from_serial(type: pa.DataType, texts: pa.Array) -> pa.Array:
+    """Spreadsheets count days from 30 December 1899, and keep times to the millisecond."""
+    days = pc.subtract(texts.cast(pa.float64()), _SERIAL_OF_1970)
+    milliseconds = pc.round(pc.multiply(days, 86_400_000)).cast(pa.int64())
+    return milliseconds.cast(pa.timestamp("ms")).cast(type)
 
 
 def _convert(type: pa.DataType, pattern: str, texts: pa.Array) -> pa.Array:

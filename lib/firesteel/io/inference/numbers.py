@@ -1,5 +1,6 @@
 """The spellings of numbers and of booleans."""
 
+import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
@@ -8,15 +9,18 @@ from itertools import product
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from firesteel.io.inference.reading import Reading
+from firesteel.io.inference.reading import Reading, Texts, any_has
 
 BOOLEAN = Reading(pa.bool_(), "(?i:true|false)", partial(pc.cast, target_type=pa.bool_()))
+
+CURRENCIES = "$€£¥"
 
 # In order of preference. The decimals take what the type before them would change.
 _INFERRED_TYPES = (pa.int64(), pa.decimal128(38, 0), pa.float64(), pa.decimal128(38, 18))
 _MINUS = "\N{MINUS SIGN}"
 _SPACERS = "'\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _GROUPERS = {".": ",", ",": "."}
+_PAST_A_DOUBLE = r".{16}|[eE][-+]?\d{3}"  # 15 digits fit
 _NOT_FINITE = "[-+]?(?i:nan|inf|infinity)"
 
 
@@ -27,19 +31,31 @@ def inferred_numbers() -> Iterator[Reading]:
         pattern = _pattern(type, mark, digits=r"0|[1-9]\d*", plus="")
         convert, check = partial(_convert, type, mark), _check(type, mark)
         if mark == "." or (mark and is_whole(type)):
-            narrower: Reading | None = plain[type]
+            narrower: tuple[Reading, ...] = (plain[type],)
         else:
-            narrower = plain[pa.int64()] if pa.types.is_decimal(type) else None
-        reading = Reading(type, pattern, convert, mark, keeps_values=check, widens=narrower)
+            narrower = (plain[pa.int64()],) if pa.types.is_decimal(type) else ()
+        reading = Reading(type, pattern, convert, mark, None, check, narrower, by_form=True)
         plain.setdefault(type, reading)
         yield reading
 
 
 def declared_numbers(type: pa.DataType) -> Iterator[Reading]:
-    """The readings of a column that is said to be of `type`."""
+    """The readings of a column that is said to be of `type`. The last are for amounts of money."""
+    numbers: dict[str | None, Reading] = {}
     for mark in (None, ".", ","):
         pattern = _pattern(type, mark, digits=r"\d+", plus=r"\+")
-        yield Reading(type, pattern, partial(_convert, type, mark), mark)
+        narrower = (numbers[None],) if mark == "." else ()
+        convert = partial(_convert, type, mark)
+        numbers[mark] = Reading(type, pattern, convert, mark, widens=narrower, by_form=True)
+    yield from numbers.values()
+    for mark, currency in product(".,", CURRENCIES):
+        pattern = f"{numbers[mark].pattern}|{_amount(type, mark, re.escape(currency))}"
+        convert = partial(_convert_amounts, type, mark)
+        yield Reading(type, pattern, convert, mark, widens=(numbers[mark],), by_form=True)
+
+
+def is_number(type: pa.DataType) -> bool:
+    return bool(is_whole(type) or pa.types.is_floating(type) or pa.types.is_decimal(type))
 
 
 def is_whole(type: pa.DataType) -> bool:
@@ -61,36 +77,65 @@ def _pattern(type: pa.DataType, mark: str | None, digits: str, plus: str) -> str
     return f"{finite}|{_NOT_FINITE}" if pa.types.is_floating(type) else finite
 
 
+def _amount(type: pa.DataType, mark: str, currency: str) -> str:
+    """With a currency sign on either side, and a minus or brackets if it is negative."""
+    size = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{_GROUPERS[mark]}{_SPACERS} ]\d{{3}})+)"
+    size += "" if is_whole(type) else rf"(?:[{mark}]\d+)?"
+    gap, minus = f"[{_SPACERS[1:]} ]*", f"[-{_MINUS}]"
+    unsigned = f"(?:{currency}{gap}{size}|{size}(?:{gap}{currency})?)"
+    return rf"{minus}?{unsigned}|\({unsigned}\)|{currency}{gap}(?:{minus}{size}|\({size}\))"
+
+
+def _convert_amounts(type: pa.DataType, mark: str, texts: pa.Array) -> pa.Array:
+    texts = pc.replace_substring_regex(texts, f"[{CURRENCIES})]", "")
+    return _convert(type, mark, pc.replace_substring(texts, "(", "-"))
+
+
 def _plain(texts: pa.Array, mark: str | None) -> pa.Array:
     if mark is None:
         return texts
-    texts = pc.replace_substring_regex(texts, f"[{_GROUPERS[mark]}{_SPACERS} ]", "")
-    return pc.replace_substring(pc.replace_substring(texts, _MINUS, "-"), mark, ".")
+    if any_has(texts.drop_null(), f"[^-+0-9{mark}]"):
+        texts = pc.replace_substring_regex(texts, f"[{_GROUPERS[mark]}{_SPACERS} ]", "")
+        texts = pc.replace_substring(texts, _MINUS, "-")
+    return pc.replace_substring(texts, mark, ".")
 
 
 def _convert(type: pa.DataType, mark: str | None, texts: pa.Array) -> pa.Array:
-    texts = pc.ascii_ltrim(_plain(texts, mark), "+")
+    texts = _plain(texts, mark)
     if pa.types.is_decimal(type):
         # Arrow's own parser overflows in silence on very long numbers.
         return pa.array([text and Decimal(text) for text in texts.to_pylist()], type)
-    return texts.cast(type)
+    return (pc.ascii_ltrim(texts, "+") if pc.starts_with(texts, "+").true_count else texts).cast(
+        type
+    )
 
 
-def _check(type: pa.DataType, mark: str | None) -> Callable[[pa.Array], bool] | None:
+def _check(type: pa.DataType, mark: str | None) -> Callable[[Texts], bool]:
     if pa.types.is_decimal(type):
         return partial(_have_room, type, mark)
-    return partial(_doubles_keep_digits, mark) if pa.types.is_floating(type) else None
+    return partial(_doubles_keep_digits if pa.types.is_floating(type) else _fit_64_bits, mark)
 
 
-def _have_room(type: pa.DataType, mark: str | None, texts: pa.Array) -> bool:
-    room = rf"^[-+]?\d{{0,{type.precision - type.scale}}}(\.\d{{0,{type.scale}}})?$"
-    return pc.match_substring_regex(_plain(texts, mark), room).false_count == 0
+def _have_room(type: pa.DataType, mark: str | None, texts: Texts) -> bool:
+    too_long = rf"[eE]|^[-+]?\d{{{type.precision - type.scale + 1}}}|\.\d{{{type.scale + 1}}}"
+    return not any_has(_plain(texts.forms, mark), too_long)
 
 
-def _doubles_keep_digits(mark: str | None, texts: pa.Array) -> bool:
+def _fit_64_bits(mark: str | None, texts: Texts) -> bool:
+    try:
+        if any_has(texts.forms, ".{19}"):  # 18 digits fit
+            _convert(pa.int64(), mark, texts.values)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _doubles_keep_digits(mark: str | None, texts: Texts) -> bool:
     """Whether each double, printed to as many digits as its text has, gives that text's value."""
-    texts = _plain(texts, mark)
-    long = texts.filter(pc.match_substring_regex(texts, r".{16}|[eE][-+]?\d{3}"))  # 15 digits fit
+    if not any_has(texts.forms, _PAST_A_DOUBLE):
+        return True
+    long = _plain(texts.values, mark)
+    long = long.filter(pc.match_substring_regex(long, _PAST_A_DOUBLE))
     respelled = pc.not_equal(long, _convert(pa.float64(), None, long).cast(pa.string()))
     return all(map(_is_rounding_of_a_double, long.filter(respelled).to_pylist()))
 

@@ -1,43 +1,40 @@
-"""The shapes of columns, flat or nested, and the plans that turn their values into Arrow arrays.
+"""The shapes of columns, flat or nested, and the plans that turn their values into Arrow arrays."""
 
-A column of delimited text is an Arrow array of strings. A column of JSON is a list of parsed
-values, whose numbers are still text, so that both get their types by the same rules.
-"""
-
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from firesteel.io.inference.choice import Conversion, Judge
 from firesteel.io.inference.evidence import Evidence, Rules, examine
-
-Values: TypeAlias = pa.Array | list[Any]
-
-MOST_FIELDS = 10_000
-_MOST_GAPS = 50_000_000  # missing keys in one batch of records
-_NESTED = Rules()
-
-
-class Number(str):
-    """A JSON number as it was written."""
-
-    __slots__ = ()
-
-
-class TooManyFields(Exception):
-    """Objects whose keys are data, such as ids, would need memory for rows times rows."""
+from firesteel.io.inference.values import (
+    MOST_FIELDS,
+    Number,
+    TooManyFields,
+    Values,
+    as_texts,
+    fields_of,
+    items_of,
+    kinds_of,
+    missing,
+)
 
 
 @dataclass
 class Shape:
+    """`kinds` are those of JSON's values. Plain text has none."""
+
     kinds: set[type] = field(default_factory=set)
     evidence: Evidence = field(default_factory=Evidence)
     fields: dict[str, "Shape"] = field(default_factory=dict)
     item: "Shape | None" = None
+
+    @property
+    def is_empty(self) -> bool:
+        is_nested = bool(self.kinds & {dict, list})
+        return not is_nested and self.evidence.fitting is None and self.evidence.markers <= {""}
 
     def absorb(self, other: "Shape") -> None:
         self.kinds |= other.kinds
@@ -55,38 +52,43 @@ class Plan(NamedTuple):
     item: "Plan | None" = None
 
     def build(self, values: Values) -> pa.Array:
-        if self.fields is None and self.item is None:
-            return self.conversion.apply(as_texts(values))
-        missing = pa.array([value is None for value in values], pa.bool_())
         if self.item:
-            offsets = [0, *accumulate(len(value or ()) for value in values)]
-            items = self.item.build(list(chain.from_iterable(filter(None, values))))
-            return pa.ListArray.from_arrays(offsets, items, self.type, mask=missing)
+            lengths, items = items_of(values)
+            offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
+            built = self.item.build(items)
+            return pa.ListArray.from_arrays(offsets, built, self.type, mask=missing(values))
+        if not self.fields:
+            return self.conversion.apply(as_texts(values))
+        found = fields_of(values)
         children = [
-            plan.build([value.get(key) if value else None for value in values])
-            for key, plan in (self.fields or {}).items()
+            plan.build(found[key]) if key in found else pa.nulls(len(values), plan.type)
+            for key, plan in self.fields.items()
         ]
-        return pa.StructArray.from_arrays(children, fields=list(self.type), mask=missing)
+        return pa.StructArray.from_arrays(children, fields=list(self.type), mask=missing(values))
+
+    def confirms(self, earlier: "Plan") -> bool:
+        if self.type != earlier.type or not self.conversion.confirms(earlier.conversion):
+            return False
+        if self.item and earlier.item:
+            return self.item.confirms(earlier.item)
+        return agree(self.fields or {}, earlier.fields or {})
+
+
+def agree(plans: dict[str, Plan], earlier: dict[str, Plan]) -> bool:
+    """Whether `plans` would convert the values that `earlier` was made for just as it does."""
+    return list(plans) == list(earlier) and all(plans[key].confirms(earlier[key]) for key in plans)
 
 
 def shape_of(values: Values, rules: Rules) -> Shape:
-    if not isinstance(values, list):
-        return Shape(evidence=examine(values, rules))
-    kinds = set(map(type, values)) - {type(None)}
+    kinds = kinds_of(values)
     if kinds == {dict} and not rules.declared:
-        columns = by_key([value for value in values if value])
-        return Shape(kinds, fields={key: shape_of(columns[key], _NESTED) for key in columns})
+        columns = fields_of(values).items()
+        return Shape(
+            kinds, fields={key: shape_of(one, rules.of_field(key)) for key, one in columns}
+        )
     if kinds == {list} and not rules.declared:
-        return Shape(kinds, item=shape_of(list(chain.from_iterable(filter(None, values))), _NESTED))
+        return Shape(kinds, item=shape_of(items_of(values)[1], rules.of_items()))
     return Shape(kinds, examine(as_texts(values), rules))
-
-
-def by_key(records: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    keys = dict.fromkeys(chain.from_iterable(records))
-    gaps = len(keys) * len(records) - sum(map(len, records))
-    if len(keys) > MOST_FIELDS or gaps > _MOST_GAPS:
-        raise TooManyFields
-    return {key: [record.get(key) for record in records] for key in keys}
 
 
 def absorb_fields(fields: dict[str, Shape], more: dict[str, Shape]) -> None:
@@ -99,16 +101,8 @@ def absorb_fields(fields: dict[str, Shape], more: dict[str, Shape]) -> None:
 def plan_columns(shapes: dict[str, Shape], judge: Judge) -> dict[str, Plan]:
     rules = {name: Rules.of(judge.options, name) for name in shapes}
     for name, shape in shapes.items():
-        if shape.kinds <= {str}:
-            judge.observe(_evidence(shape, rules[name]), rules[name])
-    return {name: _plan(name, shape, rules[name], judge) for name, shape in shapes.items()}
-
-
-def as_texts(values: Values) -> pa.Array:
-    if not isinstance(values, list):
-        return values
-    texts = [value if value is None or isinstance(value, str) else _json(value) for value in values]
-    return pa.array(texts, pa.string())
+        _observe(shape, rules[name], judge)
+    return {name: _plan(shape, rules[name], judge) for name, shape in shapes.items()}
 
 
 def distinct_names(names: Iterable[str]) -> Iterator[str]:
@@ -124,22 +118,28 @@ def distinct_names(names: Iterable[str]) -> Iterator[str]:
         yield unique
 
 
-def _plan(name: str, shape: Shape, rules: Rules, judge: Judge) -> Plan:
+def _observe(shape: Shape, rules: Rules, judge: Judge) -> None:
+    if shape.kinds <= {str}:
+        judge.observe(_evidence(shape, rules), rules)
+    for key, child in shape.fields.items():
+        _observe(child, rules.of_field(key), judge)
+    if shape.item:
+        _observe(shape.item, rules.of_items(), judge)
+
+
+def _plan(shape: Shape, rules: Rules, judge: Judge) -> Plan:
     if shape.kinds == {dict} and shape.fields:
-        fields = {
-            key: _plan(f"{name}.{key}", child, _NESTED, judge)
-            for key, child in shape.fields.items()
-        }
+        fields = {key: _plan(one, rules.of_field(key), judge) for key, one in shape.fields.items()}
         types = zip(distinct_names(fields), (plan.type for plan in fields.values()), strict=True)
         return Plan(pa.struct(types), fields=fields)
     if shape.kinds == {list} and shape.item:
-        item = _plan(name, shape.item, _NESTED, judge)
+        item = _plan(shape.item, rules.of_items(), judge)
         return Plan(pa.list_(item.type), item=item)
     if shape.kinds & {dict, list} and not rules.declared:
         if len(shape.kinds) > 1:
-            judge.notes.append(f"The column {name!r} mixes shapes, so it holds JSON text.")
+            judge.notes.append(f"The column {rules.path!r} mixes shapes, so it holds JSON text.")
         return Plan(pa.string())
-    conversion = judge.decide(name, _evidence(shape, rules), rules)
+    conversion = judge.decide(rules.path, _evidence(shape, rules), rules)
     return Plan(conversion.type, conversion)
 
 
@@ -152,14 +152,6 @@ def _evidence(shape: Shape, rules: Rules) -> Evidence:
         return evidence
     fitting = evidence.fitting or frozenset()
     dates = frozenset(i for i in fitting if pa.types.is_temporal(rules.readings[i].type))
-    if dates and rules is not _NESTED:
+    if dates and not rules.is_nested:
         return Evidence(dates, evidence.markers, example=evidence.example)
-    return Evidence(frozenset())
-
-
-def _json(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{_json(key)}:{_json(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(_json, value)) + "]"
-    return value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
+    return Evidence(frozenset(), evidence.markers if rules.nulls else frozenset())

@@ -1,0 +1,155 @@
+"""JSON respelled so that a typed parser keeps every value as it was written.
+
+Each key and scalar becomes a string that starts with a letter for its kind: {"a":1.50} turns into
+{"sa":"n1.50"}. The parser still checks the grammar of objects, arrays and strings.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firesteel.kernels.jit import compiled
+
+_QUOTE, _BACKSLASH, _COLON, _COMMA, _SPACE, _TAB, _NEWLINE, _RETURN = b'"\\:, \t\n\r'
+_OBJECT, _OBJECT_END, _ARRAY, _ARRAY_END = b"{}[]"
+_MINUS, _PLUS, _POINT, _ZERO, _NINE, _LOWER_E, _UPPER_E = b"-+.09eE"
+_STRING_TAG, _NUMBER_TAG, _BOOLEAN_TAG = b"snb"
+_TRUE, _FALSE, _NULL = (np.frombuffer(word, np.uint8) for word in (b"true", b"false", b"null"))
+_SLOTS = 1 << 16
+
+
+class Respelled(NamedTuple):
+    """`paths` is close to the number of distinct fields, as long as there are a few thousand."""
+
+    text: np.ndarray
+    paths: int
+    longest: np.ndarray  # the bytes of the longest object at each depth
+
+
+def respell(text: bytes, deepest: int, by_line: bool) -> Respelled | None:
+    """None unless `text` seems to be objects, at most `deepest` deep, with no null in an array.
+
+    With `by_line`, each object must also have a line to itself.
+    """
+    out = np.empty(4 * len(text) + 4, np.uint8)  # untouched pages cost nothing
+    seen, longest = np.zeros(_SLOTS, np.bool_), np.zeros(deepest, np.int64)
+    size = _respell(np.frombuffer(text, np.uint8), by_line, out, seen, longest)
+    return Respelled(out[:size], int(seen.sum()), longest) if size > 0 else None
+
+
+@compiled
+def _respell(
+    text: np.ndarray, by_line: bool, out: np.ndarray, seen: np.ndarray, longest: np.ndarray
+) -> int:
+    """The size of the result in `out`, or -1."""
+    opened, paths = np.zeros(len(longest), np.int64), np.zeros(len(longest) + 1, np.int64)
+    at = size = depth = path = 0
+    string_start = string_end = -1
+    is_line_used = False
+    while at < len(text):
+        byte, end, tag = text[at], at + 1, 0
+        if byte in (_NEWLINE, _RETURN):
+            if by_line and depth:
+                return -1
+            is_line_used = False
+        elif byte in (_SPACE, _TAB):
+            pass
+        elif depth == 0 and (byte != _OBJECT or (by_line and is_line_used)):
+            return -1
+        elif byte == _QUOTE:
+            at, end, tag = at + 1, _string_end(text, at + 1), _STRING_TAG
+            string_start, string_end = at, end
+        elif byte in (_OBJECT, _ARRAY):
+            if depth == len(longest):
+                return -1
+            opened[depth], paths[depth + 1] = at, path
+            depth, is_line_used = depth + 1, True
+        elif byte in (_OBJECT_END, _ARRAY_END):
+            depth -= 1
+            path = paths[depth + 1]
+            if byte == _OBJECT_END:
+                longest[depth] = max(longest[depth], end - opened[depth])
+        elif byte == _COLON:
+            if string_start < 0:
+                return -1
+            path = _hashed(text, string_start, string_end, paths[depth])
+            seen[path] = True
+        elif byte != _COMMA:
+            string_start = -1
+            end, tag = _scalar(text, at, text[opened[depth - 1]] == _ARRAY)
+        if end < 0:
+            return -1
+        if tag:
+            out[size], out[size + 1] = _QUOTE, tag
+            size += 2
+        for position in range(at, end):
+            out[size] = text[position]
+            size += 1
+        if tag:
+            out[size] = _QUOTE
+            size += 1
+        at = end + (tag == _STRING_TAG)
+    return -1 if depth else size
+
+
+@compiled
+def _string_end(text: np.ndarray, at: int) -> int:
+    while at < len(text):
+        if text[at] == _QUOTE:
+            return at
+        if text[at] < _SPACE:
+            break
+        at += 2 if text[at] == _BACKSLASH else 1
+    return -1
+
+
+@compiled
+def _hashed(text: np.ndarray, start: int, end: int, parent: int) -> int:
+    value = parent + 1
+    for at in range(start, end):
+        value = (value * 16_777_619 ^ text[at]) & 0xFFFFFFFF
+    return (value ^ value >> 16) & (_SLOTS - 1)
+
+
+@compiled
+def _scalar(text: np.ndarray, at: int, is_in_array: bool) -> tuple[int, int]:
+    """The end of the word or number at `at`, or -1, and its tag."""
+    if _spells(text, at, _TRUE):
+        return at + len(_TRUE), _BOOLEAN_TAG
+    if _spells(text, at, _FALSE):
+        return at + len(_FALSE), _BOOLEAN_TAG
+    if _spells(text, at, _NULL):  # Arrow can misplace a null item that comes before any other
+        return -1 if is_in_array else at + len(_NULL), 0
+    return _number_end(text, at), _NUMBER_TAG
+
+
+@compiled
+def _spells(text: np.ndarray, at: int, word: np.ndarray) -> bool:
+    matched = 0
+    while matched < len(word) and _byte(text, at + matched) == word[matched]:
+        matched += 1
+    return matched == len(word)
+
+
+@compiled
+def _number_end(text: np.ndarray, at: int) -> int:
+    at += text[at] == _MINUS
+    end = at + 1 if _byte(text, at) == _ZERO else _digits_end(text, at)
+    if _byte(text, end) == _POINT:
+        end = _digits_end(text, end + 1)
+    if _byte(text, end) in (_LOWER_E, _UPPER_E):
+        end = _digits_end(text, end + 1 + (_byte(text, end + 1) in (_MINUS, _PLUS)))
+    return end
+
+
+@compiled
+def _digits_end(text: np.ndarray, start: int) -> int:
+    end = start
+    while _ZERO <= _byte(text, end) <= _NINE:
+        end += 1
+    return end if end > start else -1
+
+
+@compiled
+def _byte(text: np.ndarray, at: int) -> int:
+    return int(text[at]) if 0 <= at < len(text) else 0
