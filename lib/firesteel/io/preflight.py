@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from firesteel.errors import DataError, UsageError
+from firesteel.io.addresses import is_external, split_part
 
 Location = str | os.PathLike[str]
 
@@ -17,9 +18,11 @@ JOB_MARKER = ".firesteel"
 
 def require_input(path: Location) -> None:
     """Refuse a local input that is missing or empty. A URI passes: only Spark can tell."""
-    if is_uri(path) or "{" in str(path):  # Python's globs lack Hadoop's {a,b}
+    if is_uri(path) or is_external(str(path)) or "{" in str(path):  # Python's globs lack {a,b}
         return
     local = Path(path).expanduser()
+    if not local.exists():
+        local = Path(split_part(str(local))[0])
     if not local.exists() and not glob.glob(str(local)):  # noqa: PTH207
         raise missing_input(path)
     if local.is_file() and local.stat().st_size == 0:

@@ -113,6 +113,16 @@ def move(source: Location, target: Location) -> None:
             raise DataError(f"Cannot move {source} to {target}.")
 
 
+def upload(local: Path, path: Location) -> None:
+    with _opened(path, "write") as (system, place):
+        system.copyFromLocalFile(False, True, _hadoop().fs.Path(f"file:{local}"), place)
+
+
+def download(path: Location, local: Path) -> None:
+    with _opened(path, "read") as (system, place):
+        system.copyToLocalFile(False, place, _hadoop().fs.Path(f"file:{local}"), True)
+
+
 def delete(path: Location) -> None:
     with _opened(path, "delete") as (system, place):
         system.delete(place, True)

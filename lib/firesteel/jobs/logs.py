@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from firesteel.errors import FiresteelError, SetupError
-from firesteel.jobs.paths import masked
+from firesteel.io.addresses import masked
 
 # These print each SQL error a second time, as JSON with the whole Java trace.
 _ECHOES = ("SQLQueryContextLogger", "DataFrameQueryContextLogger")

@@ -1,7 +1,6 @@
 """What can be said of a path before Spark starts."""
 
 import os
-import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -10,11 +9,6 @@ from firesteel.io import preflight
 
 # With any of these set, a path without a scheme may be on the cluster's file system.
 _CLUSTER_VARIABLES = ("HADOOP_CONF_DIR", "YARN_CONF_DIR", "SPARK_REMOTE", "PYSPARK_GATEWAY_PORT")
-
-# A password may hold a slash or an @, so it runs to the last @. Digits and a slash are a port.
-_USER = re.compile(r"(?<=://)(?:[^\s/:@]*:(?!\d{1,5}/)\S{0,256}|[^\s/:@]+)@")
-_QUERY = re.compile(r"://[^\s'\"]+")
-_QUERY_VALUE = re.compile(r"([?&;][\w.-]+=)[^&;]*")
 
 
 def absence(path: str) -> str | None:
@@ -44,9 +38,3 @@ def _paths_are_local() -> bool:
 def _nearest(wanted: Path) -> str:
     hint = suggest(wanted.name, [neighbour.name for neighbour in wanted.parent.glob("*")])
     return f" {hint}" if hint.startswith("Did") and not wanted.exists() else ""
-
-
-def masked(text: str) -> str:
-    """`text` without the user names, passwords and query values of any URIs in it."""
-    text = _USER.sub("***@", text)
-    return _QUERY.sub(lambda uri: _QUERY_VALUE.sub(r"\1***", uri[0]), text)

@@ -1,0 +1,1 @@
+"""Inputs and outputs that are no plain files: tables, databases, data sources and web APIs."""
