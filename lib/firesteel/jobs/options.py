@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from firesteel.analyses import options as analysis
 
@@ -15,6 +15,17 @@ Names = tuple[Name, ...]
 Table = Annotated[Name, "table"]
 Model = Annotated[Name, "model"]
 
+
+def _plain_names(tables: dict[str, str]) -> dict[str, str]:
+    for name in tables:
+        if not (name.isascii() and name.isidentifier()):
+            raise ValueError(f"write NAME=PATH, with a name of letters, digits and _, not {name!r}")
+    if len({name.lower() for name in tables}) < len(tables):
+        raise ValueError("SQL ignores case, so the names must differ by more than that")
+    return tables
+
+
+Tables = Annotated[dict[str, Table], AfterValidator(_plain_names)]
 Input = Annotated[Table, Field(description="A file, folder, glob or URI.")]
 Test = Annotated[
     Table | None, Field(description="Rows to evaluate on, in place of a holdout from the input.")

@@ -1,0 +1,1 @@
+"""The stages of finding the same entity under different spellings."""

@@ -1,0 +1,1 @@
+"""Filling gaps, flagging outliers and keeping one row of each key."""

@@ -1,0 +1,33 @@
+"""An order of rows that the user states, and that does not depend on the partitioning."""
+
+import re
+from collections.abc import Sequence
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from firesteel.errors import UsageError
+from firesteel.tables.copies import fingerprint
+from firesteel.tables.values import fields_of, names_of, present
+
+_DIRECTED = re.compile(r"(.+?)[ :](asc|desc)", re.IGNORECASE | re.DOTALL)
+
+
+def ordering(df: DataFrame, order: str | Sequence[str], backwards: bool = False) -> list[Column]:
+    """For terms such as "day" or "day desc". Missing values come last, and content breaks ties."""
+    terms = []
+    for term in names_of(order):
+        directed = None if term in df.columns else _DIRECTED.fullmatch(term)
+        name, direction = directed.groups() if directed else (term, "asc")
+        [field] = fields_of(df, name, "order column")
+        if "map<" in field.dataType.simpleString():
+            raise UsageError(f"Rows cannot be ordered by {name!r}, which holds a map.")
+        terms.append((present(field), direction.lower() == "desc"))
+    if not terms:
+        raise UsageError(
+            'State an order, such as "day" or "updated desc". Rows have none of their own.'
+        )
+    keys = [*((F.expr(sql), down) for sql, down in terms), (fingerprint(df.schema.fields), False)]
+    if backwards:
+        return [key.asc_nulls_first() if down else key.desc_nulls_first() for key, down in keys]
+    return [key.desc_nulls_last() if down else key.asc_nulls_last() for key, down in keys]

@@ -1,0 +1,1 @@
+"""Spark SQL with bound parameters, and the checks that a query must pass."""
