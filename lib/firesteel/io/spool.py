@@ -27,6 +27,7 @@ from firesteel.io.inputs import literal_reader
 shortcuts: WeakKeyDictionary[DataFrame, Callable[[str], bool]] = WeakKeyDictionary()
 
 _ROW_GROUP_BYTES = 64 << 20
+_LARGEST_DICTIONARY = 256 << 10  # so that little time is lost on values that never repeat
 _MOST_PARTS = 256
 _SPARE_ROOM = 4
 
@@ -83,7 +84,9 @@ class PartWriter:
             return
         table = pa.Table.from_batches(self._held)
         if not self._writer:
-            self._writer = pq.ParquetWriter(self._draft, table.schema)
+            self._writer = pq.ParquetWriter(
+                self._draft, table.schema, dictionary_pagesize_limit=_LARGEST_DICTIONARY
+            )
             # By this key Spark knows that old dates are in the calendar that it uses itself.
             self._writer.add_key_value_metadata(
                 {"org.apache.spark.version": self.folder.spark_version}

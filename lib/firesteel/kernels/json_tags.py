@@ -12,9 +12,10 @@ from firesteel.kernels.jit import compiled
 
 _QUOTE, _BACKSLASH, _COLON, _COMMA, _SPACE, _TAB, _NEWLINE, _RETURN = b'"\\:, \t\n\r'
 _OBJECT, _OBJECT_END, _ARRAY, _ARRAY_END = b"{}[]"
-_MINUS, _PLUS, _POINT, _ZERO, _NINE, _LOWER_E, _UPPER_E = b"-+.09eE"
+_MINUS, _PLUS, _POINT, _ZERO, _NINE, _LOWER_A, _LOWER_E, _LOWER_Z = b"-+.09aez"
 _STRING_TAG, _NUMBER_TAG, _BOOLEAN_TAG = b"snb"
-_TRUE, _FALSE, _NULL = (np.frombuffer(word, np.uint8) for word in (b"true", b"false", b"null"))
+_TRUE, _FALSE, _NULL = (int.from_bytes(word) for word in (b"true", b"false", b"null"))
+_SMALL = 0x20  # the bit that makes a letter a small one
 _SLOTS = 1 << 16
 
 
@@ -31,6 +32,7 @@ def respell(text: bytes, deepest: int, by_line: bool) -> Respelled | None:
 
     With `by_line`, each object must also have a line to itself.
     """
+    text += b"\n"  # which ends any token, so that no loop needs to watch for the end
     out = np.empty(4 * len(text) + 4, np.uint8)  # untouched pages cost nothing
     seen, longest = np.zeros(_SLOTS, np.bool_), np.zeros(deepest, np.int64)
     size = _respell(np.frombuffer(text, np.uint8), by_line, out, seen, longest)
@@ -74,16 +76,18 @@ def _respell(
                 return -1
             path = _hashed(text, string_start, string_end, paths[depth])
             seen[path] = True
-        elif byte != _COMMA:
+        elif byte >= _LOWER_A:
+            end, tag = _word_end(text, at, text[opened[depth - 1]] == _ARRAY)
             string_start = -1
-            end, tag = _scalar(text, at, text[opened[depth - 1]] == _ARRAY)
+        elif byte != _COMMA:
+            end, tag, string_start = _number_end(text, at), _NUMBER_TAG, -1
         if end < 0:
             return -1
         if tag:
             out[size], out[size + 1] = _QUOTE, tag
             size += 2
         for position in range(at, end):
-            out[size] = text[position]
+            out[np.uint64(size)] = text[np.uint64(position)]
             size += 1
         if tag:
             out[size] = _QUOTE
@@ -94,13 +98,9 @@ def _respell(
 
 @compiled
 def _string_end(text: np.ndarray, at: int) -> int:
-    while at < len(text):
-        if text[at] == _QUOTE:
-            return at
-        if text[at] < _SPACE:
-            break
-        at += 2 if text[at] == _BACKSLASH else 1
-    return -1
+    while text[at] != _QUOTE and text[at] >= _SPACE:
+        at += 2 if text[at] == _BACKSLASH and text[at + 1] >= _SPACE else 1
+    return at if text[at] == _QUOTE else -1
 
 
 @compiled
@@ -112,44 +112,30 @@ def _hashed(text: np.ndarray, start: int, end: int, parent: int) -> int:
 
 
 @compiled
-def _scalar(text: np.ndarray, at: int, is_in_array: bool) -> tuple[int, int]:
-    """The end of the word or number at `at`, or -1, and its tag."""
-    if _spells(text, at, _TRUE):
-        return at + len(_TRUE), _BOOLEAN_TAG
-    if _spells(text, at, _FALSE):
-        return at + len(_FALSE), _BOOLEAN_TAG
-    if _spells(text, at, _NULL):  # Arrow can misplace a null item that comes before any other
-        return -1 if is_in_array else at + len(_NULL), 0
-    return _number_end(text, at), _NUMBER_TAG
-
-
-@compiled
-def _spells(text: np.ndarray, at: int, word: np.ndarray) -> bool:
-    matched = 0
-    while matched < len(word) and _byte(text, at + matched) == word[matched]:
-        matched += 1
-    return matched == len(word)
+def _word_end(text: np.ndarray, at: int, is_in_array: bool) -> tuple[int, int]:
+    """The end of the word at `at`, or -1, and its tag."""
+    word, end = 0, at
+    while _LOWER_A <= text[end] <= _LOWER_Z and end - at < len("false"):
+        word, end = word << 8 | text[end], end + 1
+    if word == _NULL:  # Arrow can misplace a null item that comes before any other
+        return -1 if is_in_array else end, 0
+    return end if word == _TRUE or word == _FALSE else -1, _BOOLEAN_TAG
 
 
 @compiled
 def _number_end(text: np.ndarray, at: int) -> int:
     at += text[at] == _MINUS
-    end = at + 1 if _byte(text, at) == _ZERO else _digits_end(text, at)
-    if _byte(text, end) == _POINT:
+    end = at + 1 if text[at] == _ZERO else _digits_end(text, at)
+    if text[end] == _POINT:
         end = _digits_end(text, end + 1)
-    if _byte(text, end) in (_LOWER_E, _UPPER_E):
-        end = _digits_end(text, end + 1 + (_byte(text, end + 1) in (_MINUS, _PLUS)))
+    if text[end] | _SMALL == _LOWER_E:
+        end = _digits_end(text, end + 1 + (text[end + 1] == _MINUS or text[end + 1] == _PLUS))
     return end
 
 
 @compiled
 def _digits_end(text: np.ndarray, start: int) -> int:
     end = start
-    while _ZERO <= _byte(text, end) <= _NINE:
+    while _ZERO <= text[end] <= _NINE:
         end += 1
     return end if end > start else -1
-
-
-@compiled
-def _byte(text: np.ndarray, at: int) -> int:
-    return int(text[at]) if 0 <= at < len(text) else 0

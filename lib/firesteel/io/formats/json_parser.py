@@ -17,7 +17,6 @@ DEEPEST_NESTING = 32
 # A line, the record or the fault that starts there, and its text.
 _Found = tuple[int, dict[str, Any] | Fault, str]
 
-_WORTH_COMPILING = 2 << 20
 _TOO_DEEP = f"values are nested more than {DEEPEST_NESTING} deep, the most that can be read."
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -44,14 +43,16 @@ _LENIENT = json.JSONDecoder(parse_float=str, parse_int=str)
 class JsonParser:
     """With `by_line` each line is a record. Otherwise the text holds objects, or arrays of them.
 
-    Those are the records, unless `records` has the keys under which they hold them.
+    Those are the records, unless `records` has the keys under which they hold them. Arrow parses
+    them if they come `in_bulk`, which is worth the wait for a compiled kernel.
     """
 
     by_line: bool
     records: tuple[str, ...] = ()
+    in_bulk: bool = False
 
     def parse(self, text: bytes) -> Parsed:
-        at_once = self.parse_at_once(text) if len(text) >= _WORTH_COMPILING else None
+        at_once = self.parse_at_once(text) if self.in_bulk else None
         return at_once or self.parse_by_record(text)
 
     def parse_at_once(self, text: bytes) -> Parsed | None:

@@ -20,31 +20,33 @@ from firesteel.io.parsing import TextFile, too_long
 from firesteel.io.text_table import read_text_files
 
 _GEOJSON = re.compile(rb'\s*\{\s*"type"\s*:\s*"FeatureCollection"')
+_BULK = 4 << 20
 _MOST_PATHS_SHOWN = 3
 
 
 def read_json(inputs: Inputs, options: ReadOptions) -> Source:
     if inputs.manifest and set(options.given()) <= set(COMMON_OPTIONS) - {"types"}:
         return _read_written(inputs, inputs.manifest)
-    files = [_text_file(file, options) for file in inputs.files]
+    in_bulk = sum(file.plain_size for file in inputs.files) >= _BULK
+    files = [_text_file(file, options, in_bulk) for file in inputs.files]
     source = read_text_files(inputs, files, Judge(options))
     if source.rows == 1 and not options.records:
         source.notes.extend(_one_row_notes(source.data.schema, is_document=files[0].cut is None))
     return source
 
 
-def _text_file(file: InputFile, options: ReadOptions) -> TextFile:
+def _text_file(file: InputFile, options: ReadOptions, in_bulk: bool) -> TextFile:
     head = read_head(file, options.encoding, enough=0)
     if records := options.records or ("features" if _GEOJSON.match(head.text) else None):
         keys = tuple(filter(None, records.split(".")))
-        return head.text_file(JsonParser(by_line=False, records=keys), whole=True)
+        return head.text_file(JsonParser(by_line=False, records=keys, in_bulk=in_bulk), whole=True)
     if head.text.lstrip().startswith(b"{") and len(head.text.splitlines()) < 3:
         head = read_head(file, options.encoding)
     if head.text.lstrip().startswith(b"{") and not head.is_whole and b"\n" not in head.text:
         fault = too_long()._replace(advice="If it holds many records, set the option `records`.")
         raise DataError(fault.message(file.path))
     by_line = not head.text.lstrip().startswith(b"[") and is_json_lines(head.lines())
-    return head.text_file(JsonParser(by_line), whole=not by_line)
+    return head.text_file(JsonParser(by_line, in_bulk=in_bulk), whole=not by_line)
 
 
 def _one_row_notes(schema: StructType, is_document: bool) -> Iterator[str]:
