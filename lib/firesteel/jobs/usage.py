@@ -18,7 +18,7 @@ def text_type(field: FieldInfo) -> Any:
         return bool
     if container(field) is None:
         return str
-    return tuple[(str,) * len(field.default)] if field.default else list[str]  # type: ignore[misc]
+    return tuple[(str,) * _length(field)] if _length(field) else list[str]  # type: ignore[misc]
 
 
 def placeholder(key: str, field: FieldInfo) -> str | None:
@@ -26,9 +26,7 @@ def placeholder(key: str, field: FieldInfo) -> str | None:
         return None
     if container(field) is dict:
         return "NAME=VALUE"
-    return (
-        " ".join(["N"] * len(field.default)) if container(field) and field.default else key.upper()
-    )
+    return " ".join(["N"] * _length(field)) or key.upper()
 
 
 def describe(field: FieldInfo) -> str:
@@ -43,6 +41,11 @@ def describe(field: FieldInfo) -> str:
         values = field.default if isinstance(field.default, tuple) else [field.default]
         sentences.append(f"Default: `{' '.join(map(str, values))}`.")
     return " ".join(sentences)
+
+
+def _length(field: FieldInfo) -> int:
+    """How many values an option takes, if its default fixes that, and otherwise 0."""
+    return len(field.default) if isinstance(field.default, tuple) else 0
 
 
 def _alternatives(field: FieldInfo) -> tuple[Any, ...]:
