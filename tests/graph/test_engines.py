@@ -1,5 +1,6 @@
 """Both engines give the same answer in the same form. These need the jars, and never skip."""
 
+import numpy as np
 import pytest
 from chispa import assert_approx_df_equality
 from graphframes import GraphFrame
@@ -44,6 +45,83 @@ def test_exact_algorithms_agree(spark, untidy, algorithm):
     assert untidy.engines[algorithm.__name__] == "graphframes"
     assert spark.sql("SET").collect() == settings
     assert cached_tables(spark) == before
+
+
+@pytest.fixture(scope="module")
+def shallow(edge_frame):
+    """Few rounds of Pregel: two cycles, a tail, a repeat, a loop, and a vertex without an edge."""
+    pairs = ["ab", "ba", "bc", "cd", "dc", "ac", "ac", "de", "ff", ("g", None)]
+    rows = [(*pair, 1.0 + 4 * (pair == "ac")) for pair in pairs]
+    with Graph(edge_frame(rows, weighted=True, partitions=1)) as graph:
+        yield graph
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        (fs.graph.strong_components, {}),
+        (fs.graph.k_cores, {}),
+        (fs.graph.label_propagation, {"max_iter": 2}),
+        (fs.graph.hops, {"sources": ["a", "e"], "directed": False}),
+        pytest.param(
+            fs.graph.pagerank,
+            {"damping": 0.2, "tol": 1e-7, "directed": False},
+            marks=pytest.mark.slow,
+        ),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_iterative_algorithms_agree(spark, shallow, algorithm, options):
+    settings, before = spark.sql("SET").collect(), cached_tables(spark)
+
+    assert_engines_agree(algorithm, shallow, 1e-7, **options)
+
+    assert spark.sql("SET").collect() == settings
+    assert cached_tables(spark) == before
+
+
+def test_weighted_paths_agree(shallow, by_id):
+    edges = shallow.edges.selectExpr("ascii(src) src", "ascii(dst) dst", "weight")
+
+    _, found = assert_engines_agree(fs.graph.shortest_paths, edges, sources=[97], weight="weight")
+
+    assert by_id(found) == {97: 0, 98: 1, 99: 2, 100: 3, 101: 4, 102: None, 103: None}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "algorithm", [fs.graph.strong_components, fs.graph.k_cores, fs.graph.label_propagation]
+)
+def test_iterative_algorithms_agree_on_a_random_graph(untidy, algorithm):
+    assert_engines_agree(algorithm, untidy)
+
+
+@pytest.mark.parametrize("figure", [fs.graph.density, fs.graph.clustering])
+def test_figures_of_the_whole_graph_agree(untidy, figure):
+    native, graphframes = (figure(untidy, engine=engine) for engine in ENGINES)
+
+    assert native == pytest.approx(graphframes)
+    assert np.all(native)
+
+
+def test_what_graphframes_lacks_is_not_handed_over(edge_frame, set_budget):
+    set_budget(200)
+
+    with pytest.raises(NotNative, match=r"louvain cannot run .* spark\.firesteel\.memory"):
+        fs.graph.louvain(edge_frame([(2, 1), (3, 4)], "int"))
+
+
+def test_a_frame_is_tidy_and_keeps_its_columns(spark):
+    rows = [("a", "b", 1), ("b", "z", 2), (None, "a", 3)]
+    edges = spark.createDataFrame(rows, "`from.id` string, to string, n int")
+    people = spark.createDataFrame([("a", 30), ("a", 30), ("c", 50)], "id string, age int")
+
+    frame = fs.graph.frame(Graph(edges, "from.id", "to", vertices=people))
+
+    assert isinstance(frame, GraphFrame)
+    assert sorted(frame.vertices.collect()) == [("a", 30), ("b", None), ("c", 50), ("z", None)]
+    chains = frame.find("(x)-[e]->(y); (y)-[]->(z)").select("x.age", "e.n", "z.id")
+    assert chains.collect() == [(30, 1, "z")]
 
 
 def test_counts_agree(untidy):
@@ -107,6 +185,21 @@ def test_graphs_without_edges(edge_frame, by_id, rows, engine):
         assert fs.graph.counts(graph, engine=engine) == Counts(
             len(ids), 0, 0, 0, len(rows), len(ids)
         )
+
+
+@pytest.mark.parametrize("rows", [[], [("a", None)]], ids=str)
+def test_neighbourhood_algorithms_without_edges(edge_frame, by_id, rows):
+    ids = [src for src, _ in rows]
+
+    with Graph(edge_frame(rows)) as graph:
+        for algorithm in (fs.graph.strong_components, fs.graph.label_propagation, fs.graph.louvain):
+            assert by_id(algorithm(graph)) == dict.fromkeys(ids, "a")
+        for algorithm in (fs.graph.k_cores, fs.graph.betweenness):
+            assert by_id(algorithm(graph)) == dict.fromkeys(ids, 0)
+        assert fs.graph.density(graph) == 0
+        assert fs.graph.degree_distribution(graph) == ({0: 1} if ids else {}, None)
+        with pytest.raises(DataError, match="No path"):
+            fs.graph.effective_diameter(graph)
 
 
 def test_a_graph_over_the_budget_is_handed_over(edge_frame, by_id, set_budget, caplog):

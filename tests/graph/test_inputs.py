@@ -39,6 +39,26 @@ def test_ids_of_any_type_come_back_unchanged(edge_frame, by_id, id_type):
     assert by_id(ranks) == {low: 1, middle: 0, high: 0}
 
 
+@pytest.mark.parametrize("id_type", ["timestamp", "struct<kind: string, n: int>"])
+def test_ids_of_any_type_can_label_communities(edge_frame, by_id, id_type):
+    low, middle, high = ASCENDING_IDS[id_type]
+
+    with Graph(edge_frame([(high, middle), (low, low)], id_type)) as graph:
+        profile = fs.graph.community_profile(graph, fs.graph.louvain(graph))
+
+    assert by_id(profile.select("community", "size")) == {low: 1, middle: 2}
+
+
+def test_a_table_that_misses_or_contradicts_vertices_is_refused(cycle):
+    with Graph(cycle) as graph:
+        with pytest.raises(DataError, match="Vertex 2 has rows with different values"):
+            fs.graph.predict_labels(graph, cycle.toDF("id", "label"))
+        with pytest.raises(DataError, match="No vertex of the graph has a 'label'"):
+            fs.graph.predict_labels(graph, cycle.selectExpr("-src id", "dst label"))
+        with pytest.raises(DataError, match="1 of the graph's 3 vertices are in no community"):
+            fs.graph.modularity(graph, cycle.where("src != 2").toDF("id", "side"))
+
+
 def test_nan_is_no_id_and_the_two_zeros_are_one(edge_frame, by_id):
     edges = edge_frame([(0.0, 1.0), (-0.0, 2.0), (float("nan"), 3.0)], "float")
 
@@ -120,6 +140,12 @@ def test_personalizing_on_a_stranger_is_refused(cycle):
         (lambda df: fs.graph.pagerank(Graph(df), weight="src"), "made with weight=None"),
         (lambda df: fs.graph.degrees(df.selectExpr("map(1, 1) src", "map(1, 2) dst")), "compared"),
         (fs.graph.convergence, "needs the pagerank column"),
+        (lambda df: fs.graph.hops(df, 1), r"list of ids, such as \[1\]"),
+        (lambda df: fs.graph.shortest_paths(df, [1]), "use hops"),
+        (lambda df: fs.graph.betweenness(df, samples=0), "samples must be"),
+        (lambda df: fs.graph.louvain(df, resolution=-1), "resolution must be"),
+        (lambda df: fs.graph.degree_distribution(df, "indegree"), "Did you mean 'in_degree'"),
+        (lambda df: fs.graph.frame(Graph(df.selectExpr("*", "1 a"), "a")), "name 'src'"),
     ],
 )
 def test_unfit_input_is_refused(cycle, call, message):

@@ -10,7 +10,7 @@ from firesteel.graph.native import NativeGraph
 from firesteel.graph.prepared import Engine, GraphLike, as_graph
 from firesteel.graph.simple import SimpleGraph
 from firesteel.graph.stock import StockGraph
-from firesteel.kernels import messages
+from firesteel.kernels.graphs import messages
 
 
 class Counts(NamedTuple):
@@ -36,15 +36,32 @@ def counts(graph: GraphLike, *, engine: Engine = "auto") -> Counts:
     return as_graph(graph).run("counts", engine, _native, _graphframes)
 
 
+def density(graph: GraphLike, *, directed: bool = True, engine: Engine = "auto") -> float:
+    """The share of the pairs of different vertices that an edge joins; 0 if there is no pair.
+
+    If `directed`, (a, b) and (b, a) are two pairs.
+    """
+
+    def native(graph: NativeGraph) -> tuple[int, int]:
+        tally = graph.layout(SimpleGraph).tally
+        return graph.size, tally.pairs + directed * tally.mutual
+
+    def graphframes(graph: StockGraph) -> tuple[int, int]:
+        return graph.vertices.count(), graph.links(directed).count()
+
+    size, joined = as_graph(graph).run("density", engine, native, graphframes)
+    return joined * (1 if directed else 2) / max(1, size * (size - 1))
+
+
 def _native(graph: NativeGraph) -> Counts:
-    dropped = graph.layout(SimpleGraph).cells.map(lambda cell: (cell.repeats, cell.self_loops))
+    tally = graph.layout(SimpleGraph).tally
     found = Counts(
         vertices=graph.size,
-        edges=int(graph.out_degrees.sum()),
-        repeated_edges=sum(repeats for repeats, _ in dropped),
-        self_loops=sum(self_loops for _, self_loops in dropped),
+        edges=int(graph.degrees.sum() // 2),
+        repeated_edges=tally.repeats,
+        self_loops=tally.self_loops,
         null_ends=sum(block.null_ends for block in graph.contents),
-        isolated_vertices=int(np.sum(graph.in_degrees + graph.out_degrees == 0)),
+        isolated_vertices=int(np.sum(graph.degrees == 0)),
     )
     if not graph.source.lists_vertices:
         return found
@@ -68,7 +85,7 @@ def _graphframes(graph: StockGraph) -> Counts:
     found = Counts(
         vertices=vertices,
         edges=rows.edges,
-        repeated_edges=rows.edges - graph.edges.distinct().count(),
+        repeated_edges=rows.edges - graph.graphframe.edges.distinct().count(),
         self_loops=rows.self_loops,
         null_ends=rows.null_ends,
         isolated_vertices=vertices - graph.graphframe.degrees.count(),

@@ -1,13 +1,11 @@
-"""Connected components."""
+"""Weak components."""
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from firesteel.graph.native import NativeGraph
 from firesteel.graph.prepared import Engine, GraphLike, as_graph
-from firesteel.graph.source import has_checkpoint_folder
 from firesteel.graph.stock import StockGraph
-from firesteel.kernels import components as kernels
+from firesteel.kernels.graphs import components as kernels
 
 
 def components(graph: GraphLike, *, engine: Engine = "auto") -> DataFrame:
@@ -23,11 +21,6 @@ def _native(graph: NativeGraph) -> DataFrame:
 def _graphframes(graph: StockGraph) -> DataFrame:
     found = graph.graphframe.connectedComponents(
         broadcastThreshold=-1,  # with any other, it turns off the session's adaptive execution
-        use_local_checkpoints=not has_checkpoint_folder(graph.edges),
+        use_local_checkpoints=graph.checkpoints_locally,
     )
-    try:
-        smallest = found.groupBy("component").agg(F.min("id").alias("smallest"))
-        labelled = found.join(smallest, "component", "inner").select("id", "smallest")
-        return graph.frame(labelled.toDF("id", "component"), labels=("component",))
-    finally:
-        found.unpersist()
+    return graph.labelled_by_smallest(graph.kept(found))

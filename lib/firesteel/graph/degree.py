@@ -1,11 +1,26 @@
-"""Degrees."""
+"""Degrees, and their distribution."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from firesteel.errors import UsageError, suggest
 from firesteel.graph.native import NativeGraph
 from firesteel.graph.prepared import Engine, GraphLike, as_graph
 from firesteel.graph.stock import StockGraph
+
+if TYPE_CHECKING:
+    from firesteel.kernels.power_law import PowerLaw
+
+_KINDS = ("degree", "in_degree", "out_degree")
+
+
+class DegreeDistribution(NamedTuple):
+    vertices: dict[int, int]
+    """How many vertices have each degree, in ascending order of degree."""
+    power_law: "PowerLaw | None"
+    """The maximum-likelihood fit to the tail, if there are two different degrees above 0."""
 
 
 def degrees(graph: GraphLike, *, engine: Engine = "auto") -> DataFrame:
@@ -14,8 +29,25 @@ def degrees(graph: GraphLike, *, engine: Engine = "auto") -> DataFrame:
     return both.withColumn("degree", F.col("in_degree") + F.col("out_degree"))
 
 
+def degree_distribution(
+    graph: GraphLike,
+    kind: Literal["degree", "in_degree", "out_degree"] = "degree",
+    *,
+    engine: Engine = "auto",
+) -> DegreeDistribution:
+    """The number of vertices of each degree, and the power law that fits its tail best."""
+    from firesteel.kernels.power_law import fit_power_law  # the executors need not load SciPy
+
+    if kind not in _KINDS:
+        raise UsageError(f"There is no kind of degree {kind!r}. {suggest(kind, _KINDS)}")
+    # A graph of E edges has at most 2√E different degrees.
+    counted = degrees(graph, engine=engine).groupBy(kind).count().collect()
+    vertices = {row[kind]: row["count"] for row in sorted(counted)}
+    return DegreeDistribution(vertices, fit_power_law(list(vertices), list(vertices.values())))
+
+
 def _native(graph: NativeGraph) -> DataFrame:
-    return graph.frame(in_degree=graph.in_degrees, out_degree=graph.out_degrees)
+    return graph.frame(in_degree=graph.degrees - graph.out_degrees, out_degree=graph.out_degrees)
 
 
 def _graphframes(graph: StockGraph) -> DataFrame:

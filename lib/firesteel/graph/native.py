@@ -17,9 +17,10 @@ from firesteel.engine.frames import to_frame
 from firesteel.engine.tasks import Kernel
 from firesteel.engine.workspace import Workspace
 from firesteel.errors import NotNative
+from firesteel.graph.layouts import Layouts
 from firesteel.graph.source import Source
-from firesteel.kernels import edges, messages
-from firesteel.kernels.messages import Messages, Pile, piled
+from firesteel.kernels.graphs import edges, messages
+from firesteel.kernels.graphs.messages import Messages, Pile, piled
 
 Answer = TypeVar("Answer")
 Combine = Callable[[list[Messages], int], np.ndarray]
@@ -69,10 +70,11 @@ class Mailbox:
         return combine(self.passes.reduce(send, *state, merge=merge, returns=returns).pieces, size)
 
 
-class NativeGraph:
+class NativeGraph(Layouts):
     """Vertices are numbered in the order of their ids, so the least number is the least id."""
 
     def __init__(self, source: Source, workspace: Workspace, rows: DataFrame):
+        super().__init__()
         self.source = source
         self.workspace = workspace
         packed = workspace.pack(rows, edges.pack, note=lambda block: block.contents)
@@ -81,21 +83,23 @@ class NativeGraph:
         self.size = len(self.ids)
         self.blocks = packed.derive(edges.renumber, self.ids)
         self.edges = Mailbox(self.blocks, self.size, _most_per_partition(packed, "vertices"))
-        self._kept: dict[Callable[..., Any], Any] = {}
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return self.edges.gather(messages.degrees).astype(np.int64)
 
     @cached_property
     def out_degrees(self) -> np.ndarray:
         return self.edges.gather(messages.out_degrees).astype(np.int64)
 
-    @cached_property
-    def in_degrees(self) -> np.ndarray:
-        return self.edges.gather(messages.in_degrees).astype(np.int64)
+    def require_values(self, each: int) -> None:
+        """Refuse more doubles for each vertex than fit, with their updates, in the budget."""
+        what = f"{each:,} values for each of {self.size:,} vertices"
+        self.workspace.budget.require(4 * 8 * each * self.size, what)
 
-    def layout(self, build: "Callable[[NativeGraph], Answer]") -> Answer:
-        """Another arrangement of the edges, built once for all the algorithms that ask for it."""
-        if build not in self._kept:
-            self._kept[build] = build(self)
-        return self._kept[build]
+    def sample(self, count: int | None, seed: int) -> np.ndarray:
+        """`count` of the vertices that have an edge, at random, or all of them."""
+        return np.random.default_rng(seed).permutation(np.flatnonzero(self.degrees))[:count]
 
     def iterate(self, solver: Callable[..., Answer], *arguments: Any) -> Answer:
         """`solver(mailbox, *arguments)`, in one task if moving the state would cost more."""
@@ -107,13 +111,22 @@ class NativeGraph:
             state=8 * size + _MESSAGE_BYTES * touched,
         )
 
-    def frame(self, *, labels: tuple[str, ...] = (), **columns: np.ndarray) -> DataFrame:
-        """`id` and `columns`, one row a vertex. The columns named in `labels` hold vertices."""
+    def frame(
+        self,
+        *,
+        labels: tuple[str, ...] = (),
+        types: dict[str, T.DataType] | None = None,
+        **columns: Any,
+    ) -> DataFrame:
+        """`id` and `columns`, one row a vertex. The columns named in `labels` hold vertices.
+
+        A masked value is null. `types` is for the columns whose Arrow type does not tell Spark's.
+        """
+        types = dict.fromkeys(labels, self.source.id_type) | (types or {})
         arrays, schema = [self.ids], T.StructType().add("id", self.source.id_type)
         for name, values in columns.items():
-            is_label = name in labels
-            arrays.append(self.ids.take(values) if is_label else pa.array(values))
-            schema.add(name, self.source.id_type if is_label else from_arrow_type(arrays[-1].type))
+            arrays.append(self.ids.take(values) if name in labels else pa.array(values))
+            schema.add(name, types[name] if name in types else from_arrow_type(arrays[-1].type))
         spark = self.workspace.spark
         if not self.size:
             return self.source.named(spark.createDataFrame([], schema), "id", *labels)
@@ -123,6 +136,12 @@ class NativeGraph:
     def numbers(self) -> DataFrame:
         """Each `id`, and the `number` that this engine knows it by."""
         return self.frame(number=np.arange(self.size))
+
+
+def smallest_member(groups: np.ndarray) -> np.ndarray:
+    """For each vertex, the smallest vertex in its group."""
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    return firsts[places]
 
 
 def _sorted_ids(packed: Blocks) -> pa.Array:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, TypeVar
 
 from pyspark.sql import DataFrame
 
+from firesteel.engine.budget import SETTING
 from firesteel.engine.choice import choose
 from firesteel.engine.resident import Resident
-from firesteel.errors import UsageError
+from firesteel.errors import NotNative, UsageError
 from firesteel.graph.native import NativeGraph, numbers_itself
 from firesteel.graph.source import Source
 from firesteel.graph.stock import StockGraph
@@ -41,10 +42,11 @@ class Graph:
     ):
         if not isinstance(edges, DataFrame):
             edges, vertices = _tables_of(edges, vertices)
-        self.weight = weight
+        self.edges, self.vertices = edges, vertices
+        self.src, self.dst, self.weight = src, dst, weight
         self.engines: dict[str, str] = {}
         """Each algorithm that has run on this graph, and the engine that ran it."""
-        self._source = Source.of(edges, src, dst, weight, vertices)
+        self.source = Source.of(edges, src, dst, weight, vertices)
         self._native: Resident[NativeGraph] | None = None
         self._stock: StockGraph | None = None
         self._users = 0
@@ -77,9 +79,22 @@ class Graph:
             )
         return answer
 
+    def run_natively(self, algorithm: str, native: Callable[[NativeGraph], Answer]) -> Answer:
+        """Run an algorithm that GraphFrames lacks."""
+        with self:
+            try:
+                answer = self._on_native().use(native)
+            except NotNative as reason:
+                raise NotNative(
+                    f"{algorithm} cannot run natively: {reason}. GraphFrames has no such "
+                    f"algorithm, so change that; {SETTING} sets the memory."
+                ) from None
+        self.engines[algorithm] = "native"
+        return answer
+
     def _on_native(self) -> Resident[NativeGraph]:
         if self._native is None:
-            source = self._source
+            source = self.source
             if not numbers_itself(source.id_type):
                 source = source.numbered()
             self._native = Resident(source.rows, partial(NativeGraph, source))
@@ -87,7 +102,7 @@ class Graph:
 
     def _on_graphframes(self) -> StockGraph:
         if self._stock is None:
-            self._stock = StockGraph(self._source)
+            self._stock = StockGraph(self.source)
         return self._stock
 
 

@@ -33,14 +33,12 @@ class Source:
         if vertices is not None:
             require_columns(vertices, ["id"], "vertex column")
             id_types["vertices.id"] = vertices.schema["id"].dataType
-        id_type = _common_type(id_types)
+        id_type = common_type(id_types)
 
-        ends = [_as_id(src, id_type).alias("src"), _as_id(dst, id_type).alias("dst")]
+        ends = [as_id(src, id_type).alias("src"), as_id(dst, id_type).alias("dst")]
         rows = edges.select(*ends, *([] if weight is None else [_as_weight(edges, weight)]))
         if vertices is not None:
-            listed = vertices.select(
-                _as_id("id", id_type).alias("src"), F.lit(True).alias("listed")
-            )
+            listed = vertices.select(as_id("id", id_type).alias("src"), F.lit(True).alias("listed"))
             rows = rows.withColumn("listed", F.lit(False))
             rows = rows.unionByName(listed, allowMissingColumns=True)
         return cls(rows)
@@ -103,7 +101,7 @@ def _looked_up(df: DataFrame, pairs: DataFrame, columns: list[str]) -> DataFrame
     return df
 
 
-def _common_type(types: dict[str, T.DataType]) -> T.DataType:
+def common_type(types: dict[str, T.DataType]) -> T.DataType:
     """Only whole numbers are widened. Any other cast could make two ids one."""
     first, *others = types.values()
     if all(other.simpleString() == first.simpleString() for other in others):
@@ -114,7 +112,7 @@ def _common_type(types: dict[str, T.DataType]) -> T.DataType:
     raise UsageError(f"Vertex ids must have one type, but {found}. Cast them to the same type.")
 
 
-def _as_id(name: str, id_type: T.DataType) -> Column:
+def as_id(name: str, id_type: T.DataType) -> Column:
     ids = column(name)
     if isinstance(id_type, T.FloatType | T.DoubleType):
         # NaN is how pandas writes a missing id, and adding zero makes one vertex of 0.0 and -0.0.

@@ -31,7 +31,7 @@ def rmat(spark, scale, edges):
 
 def text_ids(spark, scale):
     named = (F.concat(F.lit("user-"), F.hex(end)).alias(end) for end in ("src", "dst"))
-    return rmat(spark, scale, 4e6).select(*named)
+    return rmat(spark, scale, 2e6).select(*named)
 
 
 def formula(spark, scale, edges, src, dst):
@@ -117,6 +117,12 @@ def components(name, description, data, tuned=None, **options):
     )
 
 
+def ranks_and_components(edges):
+    with fs.graph.Graph(edges) as graph:
+        computed(fs.graph.pagerank(graph, max_iter=ROUNDS, tol=0, engine="native"))
+        return computed(fs.graph.components(graph, engine="native"))
+
+
 def triangles(name, description, data, stock=True, **options):
     sides = {"firesteel": lambda edges: computed(fs.graph.triangles(edges, engine="native"))}
     return Workload(
@@ -131,7 +137,7 @@ def triangles(name, description, data, stock=True, **options):
 
 LARGE = "8M R-MAT edges", partial(rmat, edges=8e6)
 SMALL = "1M R-MAT edges", partial(rmat, edges=1e6)
-TEXT = "4M R-MAT edges with text ids", text_ids
+TEXT = "2M R-MAT edges with text ids", text_ids
 CHAIN = "a chain of 200k edges", partial(formula, edges=2e5, src="id", dst="id + 1")
 STAR = "a star with 1M leaves", partial(formula, edges=1e6, src="id + 1", dst="0")
 RINGS = (
@@ -150,8 +156,22 @@ WORKLOADS = [
     ),
     triangles("triangles", *SMALL, targets={"stock": 100}, headline=True),
     triangles("triangles-large", *LARGE, stock=False),
+    Workload(
+        "graph-100m",
+        f"PageRank, {ROUNDS} rounds, and components, 100M R-MAT edges",
+        lambda spark, scale: cached(rmat(spark, scale, 1e8)),
+        {"firesteel": ranks_and_components},
+        Quality("vertices", lambda _, labelled: labelled.count(), equal),
+    ),
     pagerank("pagerank-text", *TEXT, targets={"stock": 6}),
     pagerank("pagerank-star", *STAR, targets={"stock": 6}),
-    components("components-chain", *CHAIN, targets={"stock": 6}),
-    components("components-rings", *RINGS, tuned={"algorithm": "graphx"}, targets={"stock": 6}),
+    components(
+        "components-chain",
+        *CHAIN,
+        tuned={"algorithm": "randomized_contraction"},
+        targets={"stock": 6, "tuned": 6},
+    ),
+    components(
+        "components-rings", *RINGS, tuned={"algorithm": "graphx"}, targets={"stock": 6, "tuned": 6}
+    ),
 ]

@@ -12,9 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesteel.kernels.edges import EdgeBlock
+from firesteel.kernels.graphs.edges import EdgeBlock, read_only
+from firesteel.kernels.graphs.messages import Messages, add_up, degrees
 from firesteel.kernels.jit import compiled
-from firesteel.kernels.messages import Messages
+
+
+class Tally(NamedTuple):
+    pairs: int = 0  # of different vertices that an edge joins
+    mutual: int = 0  # pairs with an edge each way
+    repeats: int = 0  # edges with the src and dst of another
+    self_loops: int = 0
 
 
 class Cell(NamedTuple):
@@ -24,8 +31,14 @@ class Cell(NamedTuple):
     lows: np.ndarray  # each lower end once
     lengths: np.ndarray  # the edges of each
     highs: np.ndarray
-    repeats: int  # edges that were dropped for having the src and dst of another
-    self_loops: int
+    mutual: np.ndarray  # one bit for each edge
+    tally: Tally
+
+
+def ranks(degrees: np.ndarray) -> np.ndarray:
+    rank = np.empty(len(degrees), np.int32)
+    rank[np.argsort(degrees, kind="stable")] = np.arange(len(degrees))
+    return rank
 
 
 def trios(colours: int) -> list[tuple[int, ...]]:
@@ -63,14 +76,28 @@ def _keys_by_cell(
 def make_cell(number: int, pieces: list[np.ndarray]) -> Cell:
     keys = np.concatenate(pieces)
     keys.sort()
-    is_loop = (keys & 2).astype(bool)
-    repeats = len(keys) - np.count_nonzero(_begins_run(keys))
-    pairs = keys[~is_loop] >> 2
-    pairs = pairs[_begins_run(pairs)]
-    lows, highs = (pairs >> 31).astype(np.uint32), (pairs & 2**31 - 1).astype(np.uint32)
+    lows, highs, mutual, repeats, self_loops = _distinct(keys)
     starts = np.flatnonzero(_begins_run(lows))
     lengths = np.diff(starts, append=len(lows)).astype(np.uint32)
-    return Cell(number, lows[starts], lengths, highs, int(repeats), int(is_loop.sum()))
+    tally = Tally(len(highs), int(np.count_nonzero(mutual)), repeats, self_loops)
+    return Cell(number, lows[starts], lengths, read_only(highs), np.packbits(mutual), tally)
+
+
+@compiled
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
+    lows, highs = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
+    mutual = np.zeros(len(keys), np.bool_)
+    kept, repeats, self_loops, previous = 0, 0, 0, -1
+    for key in keys:
+        self_loops += key >> 1 & 1
+        repeats += key == previous
+        if key >> 2 != previous >> 2 and not key & 2:
+            lows[kept], highs[kept] = key >> 33, key >> 2 & 2**31 - 1
+            kept += 1
+        elif key == previous + 1 and not key & 2:
+            mutual[kept - 1] = True
+        previous = key
+    return lows[:kept], highs[:kept], mutual[:kept], repeats, self_loops
 
 
 def _begins_run(values: np.ndarray) -> np.ndarray:
@@ -103,10 +130,38 @@ def count(trio: tuple[int, list[Cell]], colours: int, size: int) -> Messages:
     return _by_rank(list(found.items()), colours)
 
 
+def count_mutual(trio: tuple[int, list[Cell]], colours: int, size: int) -> Messages:
+    """As `count`, but a triangle touches only the corners that face an edge each way."""
+    number, cells = trio
+    own, width = trios(colours)[number], -(-size // colours)
+    edges = {divmod(cell.number, colours): _compressed_rows(cell, width) for cell in cells}
+    mutual = {divmod(cell.number, colours): _mutual_rows(cell, width) for cell in cells}
+    found, spare = {colour: np.zeros(width, np.int64) for colour in own}, np.zeros(width, np.int64)
+    for a, b, c in set(permutations(own)):
+        _close_paths(*edges[a, b], *mutual[b, c], *edges[a, c], found[a], spare, spare)
+        _close_paths(*edges[a, b], *edges[b, c], *mutual[a, c], spare, found[b], spare)
+        _close_paths(*mutual[a, b], *edges[b, c], *edges[a, c], spare, spare, found[c])
+    return _by_rank(list(found.items()), colours)
+
+
+def count_whole(blocks: list[EdgeBlock], size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each vertex's triangles and neighbours, with all the edges in one cell."""
+    rank = ranks(add_up(list(map(degrees, blocks)), size))
+    cell = make_cell(0, [keys for block in blocks for _, keys in split_into_cells(block, rank, 1)])
+    found, near = count((0, [cell]), 1, size), neighbours(cell, 1)
+    return add_up([found], size)[rank].astype(np.int64), add_up([near], size)[rank].astype(np.int64)
+
+
 def _compressed_rows(cell: Cell, width: int) -> tuple[np.ndarray, np.ndarray]:
     starts = np.zeros(width + 1, np.uint64)
     starts[cell.lows + 1] = cell.lengths
     return starts.cumsum(), cell.highs
+
+
+def _mutual_rows(cell: Cell, width: int) -> tuple[np.ndarray, np.ndarray]:
+    starts, highs = _compressed_rows(cell, width)
+    kept = np.flatnonzero(np.unpackbits(cell.mutual))
+    return kept.searchsorted(starts.astype(np.int64)).astype(np.uint64), read_only(highs[kept])
 
 
 @compiled

@@ -5,11 +5,11 @@ however many blocks hold them.
 """
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from firesteel.kernels.edges import EdgeBlock
+from firesteel.kernels.graphs.edges import EdgeBlock
 from firesteel.kernels.jit import compiled
 
 Piece = TypeVar("Piece")
@@ -55,8 +55,14 @@ def out_degrees(block: EdgeBlock) -> Messages:
     return _tally(block, block.src)
 
 
-def in_degrees(block: EdgeBlock) -> Messages:
-    return _tally(block, block.dst)
+def degrees(block: EdgeBlock) -> Messages:
+    return both_ways(block, out_degrees)
+
+
+def both_ways(block: EdgeBlock, kernel: Callable[..., Messages], *state: Any) -> Messages:
+    """The sum of what `kernel` sends along the edges and against them."""
+    along, against = kernel(block, *state), kernel(block.turned(), *state)
+    return Messages(block.vertices, along.values + against.values)
 
 
 def out_weights(block: EdgeBlock) -> Messages:

@@ -21,6 +21,9 @@ class EdgeBlock(NamedTuple):
     weight: np.ndarray | None
     listed: np.ndarray  # the rows of the vertex table that fell in this block
 
+    def turned(self) -> "EdgeBlock":
+        return self._replace(src=self.dst, dst=self.src)
+
 
 class Contents(NamedTuple):
     """What the driver is told of a block."""
@@ -55,6 +58,13 @@ def pack(table: pa.Table) -> Packed:
     block = EdgeBlock(ids, src.view(np.uint32), dst.view(np.uint32), weight, listed)
     null_ends = rows - listed_rows - len(src)
     return Packed(block, Contents(len(ids), ids.nbytes, null_ends, listed_rows - len(listed)))
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Like the arrays of a stored block, or Numba would compile each kernel for both kinds."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def bad_weight(weight: float | None) -> DataError:

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import connected_components
 
 from firesteel.errors import DataError
-from firesteel.kernels import components, edges, messages, triangles
-from firesteel.kernels.messages import Pile, piled
+from firesteel.kernels.graphs import components, edges, messages, triangles
+from firesteel.kernels.graphs.messages import Pile, piled
 
 SIZE = 12
 vertices = st.integers(0, SIZE - 1)
@@ -98,8 +98,22 @@ def test_triangles_equal_the_diagonal_of_the_cubed_adjacency(parts, rank, colour
 
     assert_array_equal(found[rank], np.diag(np.linalg.matrix_power(simple, 3)) / 2)
     assert_array_equal(neighbours[rank], simple.sum(axis=0))
-    assert sum(cell.repeats for cell in cells) == matrix.sum() - np.count_nonzero(matrix)
-    assert sum(cell.self_loops for cell in cells) == np.trace(matrix)
+    assert sum(cell.tally.repeats for cell in cells) == matrix.sum() - np.count_nonzero(matrix)
+    assert sum(cell.tally.self_loops for cell in cells) == np.trace(matrix)
+
+
+@given(multigraphs, st.permutations(range(SIZE)), st.integers(1, 5))
+def test_triangles_that_face_an_edge_each_way(parts, rank, colours):
+    linked = (as_matrix(parts) > 0) * (1 - np.eye(SIZE))
+    simple, mutual = np.maximum(linked, linked.T), linked * linked.T
+
+    cells = as_cells(as_blocks(parts), rank, colours)
+    trios = exchange(cells, triangles.split_into_trios, colours)
+    found = messages.add_up([triangles.count_mutual(trio, colours, SIZE) for trio in trios], SIZE)
+
+    assert_array_equal(found[rank], np.diag(simple @ mutual @ simple) / 2)
+    assert sum(cell.tally.mutual for cell in cells) == mutual.sum() / 2
+    assert sum(cell.tally.pairs for cell in cells) == simple.sum() / 2
 
 
 def test_a_trio_holds_a_small_part_of_the_edges():

@@ -6,9 +6,9 @@ have the components of the whole graph, so one pass is enough whatever its diame
 
 import numpy as np
 
-from firesteel.kernels.edges import EdgeBlock
+from firesteel.kernels.graphs.edges import EdgeBlock
+from firesteel.kernels.graphs.messages import Messages
 from firesteel.kernels.jit import compiled
-from firesteel.kernels.messages import Messages
 
 
 def links(block: EdgeBlock) -> Messages:

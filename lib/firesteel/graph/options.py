@@ -1,0 +1,15 @@
+"""Checks of the options that several algorithms take."""
+
+import numpy as np
+
+from firesteel.errors import UsageError
+
+
+def require_whole(name: str, value: int, least: int = 1) -> None:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise UsageError(f"{name} must be a whole number from {least}, not {value!r}.")
+
+
+def require_not_negative(name: str, value: float) -> None:
+    if not value >= 0:
+        raise UsageError(f"{name} must be 0 or more, not {value!r}.")

@@ -1,0 +1,1 @@
+"""Kernels on blocks of edges, and on shards of whole neighbourhoods."""
