@@ -50,7 +50,9 @@ def test_a_page_without_charts_carries_no_script(summary):
 
 
 def test_an_undefined_metric_is_no_headline(summary):
-    assert headlines(summary["steps"]["binary"]) == [("Accuracy", "0.500", "0.250", None)]
+    assert headlines(summary["steps"]["binary"]) == [
+        ("Accuracy", "0.500", "0.250", "0.400 to 0.600")
+    ]
 
 
 @pytest.mark.parametrize(

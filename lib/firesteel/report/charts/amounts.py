@@ -43,7 +43,7 @@ def _bars(chart: alt.Chart, measure: str) -> alt.Chart:
         .encode(
             x=alt.X("value:Q", title=measure or None, stack=None),
             y=by_name(),
-            tooltip=["name:N", tip("value", measure)],
+            tooltip=["name:N", tip("value")],
         )
         .properties(height=alt.Step(ROW_HEIGHT))
     )

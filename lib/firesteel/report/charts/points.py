@@ -55,7 +55,7 @@ def grouped_scatter(
 ) -> Chart:
     """A dot for each (x, y, group). Groups take their colours in order of appearance."""
     chart = _dots(_plane(points, x, y, "group"), len(points))
-    return chart.encode(color=by_group(legend), tooltip=["group:N", tip("x", x), tip("y", y)])
+    return chart.encode(color=by_group(legend), tooltip=["group:N", tip("x"), tip("y")])
 
 
 def log_log(points: Iterable[Point], x: str, y: str, fit: Sequence[Point] = ()) -> Chart:
@@ -79,7 +79,7 @@ def log_log(points: Iterable[Point], x: str, y: str, fit: Sequence[Point] = ()) 
 def _plane(rows: Iterable[Sequence[Any]], x: str, y: str, *more: str) -> alt.Chart:
     across = alt.X("x:Q", title=x, scale=alt.Scale(zero=False))
     chart = chart_of(("x", "y", *more), rows).properties(height=HEIGHT)
-    return chart.encode(x=across, y=_y(y), tooltip=[tip("x", x), tip("y", y)])
+    return chart.encode(x=across, y=_y(y), tooltip=[tip("x"), tip("y")])
 
 
 def _y(title: str) -> alt.Y:

@@ -31,7 +31,7 @@ def parallel_coordinates(
             y=alt.Y("value:Q", title=measure, scale=alt.Scale(zero=False)),
             color=by_group(legend),
             detail="line:N",
-            tooltip=["group:N", "axis:N", tip("value", measure)],
+            tooltip=["group:N", "axis:N", tip("value")],
         )
         .properties(height=HEIGHT)
     )

@@ -32,7 +32,7 @@ def histogram(bins: Sequence[Bin], x: str, y: str, scale: Scale = "linear") -> C
             x2="to:Q",
             y=_upwards(y),
             y2=alt.datum(0),
-            tooltip=[*([] if scale == "utc" else [tip("from"), tip("to")]), tip("value", y)],
+            tooltip=[*([] if scale == "utc" else [tip("from"), tip("to")]), tip("value")],
         )
         .properties(height=_HISTOGRAM_HEIGHT)
     )

@@ -63,7 +63,22 @@ def specification(chart: Chart) -> dict[str, Any]:
     """The Vega-Lite form of `chart`, in the report's style and as wide as its place on the page."""
     # Validation costs more than the rest of a report; the tests do it instead.
     layout = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
-    return chart.to_dict(validate=False) | layout | {"config": _STYLE}
+    return _titled_safely(chart.to_dict(validate=False)) | layout | {"config": _STYLE}
+
+
+def _titled_safely(view: dict[str, Any]) -> dict[str, Any]:
+    """Titles go on the axes, because Vega-Lite pastes a field's own title into expressions."""
+    for layer in view.get("layer", ()):
+        _titled_safely(layer)
+    for name, channel in view.get("encoding", {}).items():
+        if name in ("x", "y") and "title" in channel:
+            channel["axis"] = channel.get("axis", {}) | {"title": _title(channel.pop("title"))}
+    return view
+
+
+def _title(text: str | None) -> str | None:
+    """The space keeps Vega from mistaking a word such as "constructor" for a JavaScript member."""
+    return f"{text} " if text else None
 
 
 def chart_of(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> alt.Chart:
@@ -72,7 +87,7 @@ def chart_of(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> alt.Chart:
 
 def by_group(legend: str | None) -> alt.Color:
     """A colour for each `group`, in order of appearance. A title of None hides the legend."""
-    shown = None if legend is None else alt.Legend(title=legend or None)
+    shown = None if legend is None else alt.Legend(title=_title(legend))
     return alt.Color("group:N", sort=None, legend=shown)
 
 
@@ -81,5 +96,5 @@ def by_name() -> alt.Y:
     return alt.Y("name:N", title=None, sort=None, scale=alt.Scale(type="band", paddingInner=0.25))
 
 
-def tip(field: str, title: str | None = None) -> alt.Tooltip:
-    return alt.Tooltip(f"{field}:Q", title=title or field, format=NUMBER)
+def tip(field: str) -> alt.Tooltip:
+    return alt.Tooltip(f"{field}:Q", format=NUMBER)
