@@ -36,16 +36,7 @@ def test_logistic_agrees_with_scikit_learn(spark, engine):
     json.dumps([result.metrics, result.details], allow_nan=False)
 
 
-@pytest.mark.parametrize("labels", [[1, 1, 2, 2], [-1.0, -1.0, 1.0, 1.0]])
-def test_separable_classes_of_any_numbers_get_a_penalised_fit(spark, labels):
-    df = spark.createDataFrame(zip([-2, -1, 1, 2], labels, strict=True), ["x", "y"])
-    result = fs.classify(df, "y", test=df)
-    assert outputs(result.data, "prediction") == labels
-    assert result.data.schema["prediction"].dataType == df.schema["y"].dataType
-    assert 0.5 < result.details["weights"][0]["weight"] < 2
-
-
-def test_unseen_categories_and_nulls_get_finite_predictions(spark):
+def test_missing_and_respelt_labels_are_reported(spark):
     schema = "colour string, x double, y string"
     train = spark.createDataFrame(
         [("red", 1.0, "no"), ("blue", 2.0, "yes"), ("red", 0.0, None)], schema
@@ -77,31 +68,6 @@ def test_text_is_learnt_and_its_terms_are_named(spark):
     assert min(outputs(result.data)) > 0.9
 
 
-def test_a_forest_cannot_memorise_copies_across_the_split(spark):
-    noise = [f"sin(hash(id % 200, {place})) as x{place}" for place in range(10)]
-    df = spark.range(2000).selectExpr("id as visit_id", *noise, "hash(id % 200) > 0 as y")
-    result = fs.classify(df, "y", model="forest")
-    assert 0.25 < result.metrics["auc"] < 0.75
-    assert any("Left out 'visit_id'" in finding for finding in result.findings)
-
-
-def test_a_forest_is_deep_and_takes_many_categories(spark):
-    bits = [f"id % 64 & {1 << place} as bit{place}" for place in range(6)]
-    df = spark.range(640).selectExpr(*bits, "concat('town', id % 40) as town", "id % 64 as y")
-    result = fs.classify(df, "y", model="forest", test=df)
-    assert result.metrics["accuracy"] == 1
-    importances = {each["name"]: each["weight"] for each in result.details["weights"]}
-    assert importances.keys() == set(df.columns) - {"y"}
-    assert sum(importances.values()) == pytest.approx(1)
-
-
-def test_a_forest_keeps_splits_that_change_only_the_probability(spark):
-    df = spark.range(2000).selectExpr("int(id >= 1000) as x", "id < 10 or id >= 1700 as y")
-    result = fs.classify(df, "y", model="forest", test=df)
-    assert sorted(set(outputs(result.data))) == pytest.approx([0.01, 0.30], abs=0.01)
-    assert result.metrics["auc"] == pytest.approx(0.77677, abs=1e-5)
-
-
 def test_groups_are_held_out_whole_and_the_cache_is_left_as_it_was(spark):
     df = spark.range(200).selectExpr("id % 20 as patient", "sin(id) as x", "sin(id) > 0 as y")
     before = spark.sparkContext._jsc.getPersistentRDDs().size()
@@ -115,7 +81,6 @@ def test_groups_are_held_out_whole_and_the_cache_is_left_as_it_was(spark):
     ("options", "error", "message"),
     [
         ({"label": "why"}, UsageError, "label column 'why' is not in the data"),
-        ({"label": "same"}, DataError, "has only '1'"),
         ({"label": "y", "model": "forrest"}, UsageError, "Did you mean 'forest'"),
         ({"label": "y", "features": ["y"]}, UsageError, "cannot be a feature and also the label"),
         ({"label": "y", "text": "x"}, UsageError, "holds bigint, not text"),

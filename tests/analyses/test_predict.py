@@ -12,6 +12,8 @@ from firesteel.errors import DataError, UsageError
 FITS = {
     "logistic": lambda df: fs.classify(df, "y", text="body", test=df),
     "forest": lambda df: fs.classify(df, "y", exclude="body", model="forest", test=df),
+    "svm": lambda df: fs.classify(df, "y", model="svm", threshold=0.99, test=df),
+    "boosted": lambda df: fs.regress(df, "unit.price", exclude="y", model="boosted", test=df),
     "cluster": lambda df: fs.cluster(df, 2, exclude="y"),
     "featurize": lambda df: fs.featurize(df, exclude="y"),
     "recommend": lambda df: fs.recommend(df, "town", "body", "unit.price", test=df),
@@ -87,7 +89,7 @@ def test_the_first_format_still_opens(spark, tmp_path):
     scored = fs.predict(tmp_path, spark.createDataFrame([(None, "b")], "x int, town string")).data
     assert scored.collect()[0].features.toArray().tolist() == [1.5, 1, 0, 1]
 
-    (tmp_path / "model.json").write_text(json.dumps(manifest | {"version": 2}))
+    (tmp_path / "model.json").write_text(json.dumps(manifest | {"version": 99}))
     with pytest.raises(DataError, match="saved by a later Firesteel"):
         fs.load_model(tmp_path)
 

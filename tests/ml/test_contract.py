@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from pyspark.sql import functions as F
 from firesteel import ml
 from firesteel.engine.workspace import Workspace
 from firesteel.errors import DataError, NotNative, UsageError
+from firesteel.text import TfIdf
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,26 @@ CASES = [
     ),
 ]
 STOCK = [replace(case, package="pyspark") for case in CASES]
+# These have no MLlib twin. The slow ones share most of their code with the others.
+BOOSTING = {"maxIter": 8, "stepSize": 0.5, "minInstancesPerNode": 1}
+TWINLESS = [
+    Case("squares", "LeastSquares", {}, "maxIter"),
+    Case("boosting.estimators", "BoostedTreesClassifier", BOOSTING, "maxIter"),
+    pytest.param(
+        Case("bayes", "MixedNaiveBayes", {"continuous": [0]}, "smoothing"), marks=pytest.mark.slow
+    ),
+    pytest.param(Case("squares", "LinearSVM", {}, "maxIter"), marks=pytest.mark.slow),
+    pytest.param(
+        Case("boosting.estimators", "BoostedTreesRegressor", BOOSTING, "maxIter"),
+        marks=pytest.mark.slow,
+    ),
+]
 
+twinless = pytest.mark.parametrize("make", TWINLESS, ids=str)
+native = pytest.mark.parametrize("make", CASES + TWINLESS, ids=str)
 ours = pytest.mark.parametrize("make", CASES, ids=str)
-on_vectors = pytest.mark.parametrize("make", CASES[:-1], ids=str)
-either = pytest.mark.parametrize("make", CASES + STOCK, ids=str)
+on_vectors = pytest.mark.parametrize("make", CASES[:-1] + TWINLESS, ids=str)
+either = pytest.mark.parametrize("make", CASES + TWINLESS + STOCK, ids=str)
 
 # Two groups, ten standard deviations apart on the first feature, sorted by group.
 LABELS = np.repeat([0, 1], 30)
@@ -129,7 +147,7 @@ def test_constant_features_and_values_near_a_billion(table, make, zeros):
     assert_tells_the_groups_apart(make().fit(df), df)
 
 
-@pytest.mark.parametrize("make", CASES[:-1] + STOCK[:-1], ids=str)
+@pytest.mark.parametrize("make", CASES[:-1] + TWINLESS + STOCK[:-1], ids=str)
 def test_all_zero_features_give_one_prediction(table, make):
     df = table(np.zeros_like(POINTS), layout="sparse")
 
@@ -146,7 +164,7 @@ def test_the_same_seed_gives_the_same_bits(table, make):
     assert first == second
 
 
-@ours
+@native
 def test_nan_null_infinity_and_no_rows_are_named(table, groups, make):
     name = "rating" if make.name == "ALS" else "features"
     spoiled = [table([[1, 2], [value, 2]], [0, 1]) for value in (np.nan, np.inf)]
@@ -157,6 +175,14 @@ def test_nan_null_infinity_and_no_rows_are_named(table, groups, make):
             make().fit(df)
     with pytest.raises(DataError, match="no rows"):
         make().fit(groups.where("label < 0"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("make", STOCK, ids=str)
+def test_mllib_refuses_nan_and_infinity_too(table, make):
+    for value in (np.nan, np.inf):
+        with pytest.raises(Exception, match=r"NaN|Infinity"):
+            make().fit(table([[1, 2], [value, 2]], [0, 1]))
 
 
 @on_vectors
@@ -195,7 +221,7 @@ def test_it_hands_over_when_the_state_outgrows_the_budget(spark, groups, make, c
     assert_tells_the_groups_apart(model, groups)
 
 
-@ours
+@native
 def test_nothing_is_left_after_a_fit_or_a_failure(table, groups, make, leftovers):
     spoiled = table([[1, 2], [np.nan, 2]], [0, 1])
     before = leftovers()
@@ -209,7 +235,7 @@ def test_nothing_is_left_after_a_fit_or_a_failure(table, groups, make, leftovers
     assert_tells_the_groups_apart(model, groups)
 
 
-@ours
+@native
 def test_a_grid_packs_each_fold_once(groups, make, monkeypatch, leftovers):
     packs, pack = [], Workspace.pack
     monkeypatch.setattr(Workspace, "pack", lambda *a, **k: packs.append(1) or pack(*a, **k))
@@ -233,20 +259,34 @@ def test_a_grid_packs_each_fold_once(groups, make, monkeypatch, leftovers):
     assert {each for each in leftovers() if make.name != "ALS" or "broadcast" not in each} <= before
 
 
-def test_a_pipeline_works_inside_a_train_validation_split(groups):
+@pytest.mark.parametrize(("pipeline", "packs"), [(Pipeline, 2 + 1), (ml.Pipeline, 1 + 1)])
+def test_a_pipeline_works_inside_a_train_validation_split(groups, monkeypatch, pipeline, packs):
+    packed, pack = [], Workspace.pack
+    monkeypatch.setattr(Workspace, "pack", lambda *a, **k: packed.append(1) or pack(*a, **k))
     logistic = ml.LogisticRegression(featuresCol="scaled")
-    pipeline = Pipeline(
-        stages=[ml.StandardScaler(inputCol="features", outputCol="scaled"), logistic]
-    )
+    stages = [ml.StandardScaler(inputCol="features", outputCol="scaled"), logistic]
     grid = ParamGridBuilder().addGrid(logistic.threshold, [1.0, 0.5]).build()
     search = TrainValidationSplit(
-        estimator=pipeline, estimatorParamMaps=grid, evaluator=Closeness(), seed=0
-    )
+        estimator=pipeline(stages=stages), estimatorParamMaps=grid, evaluator=Closeness(), seed=0
+    ).fit(groups)
 
-    best = search.fit(groups).bestModel
+    assert len(packed) == packs
+    assert search.validationMetrics[0] < search.validationMetrics[1] == 0
+    assert search.bestModel.stages[-1].engine == "native"
+    assert_tells_the_groups_apart(search.bestModel, groups)
 
-    assert best.stages[-1].engine == "native"
-    assert_tells_the_groups_apart(best, groups)
+
+@pytest.mark.parametrize("last", [lambda: ml.KMeans(restarts=3), ml.PCA], ids=["native", "stock"])
+def test_a_saved_pipeline_keeps_its_stages(spark, tmp_path, last):
+    pipeline = ml.Pipeline(stages=[ml.Normalizer(p=3), last()])
+
+    pipeline.save(str(tmp_path / "pipeline"))
+    loaded = ml.Pipeline.load(str(tmp_path / "pipeline"))
+
+    def described(each):
+        return type(each), each.uid, [(type(s), s.explainParams()) for s in each.getStages()]
+
+    assert described(loaded) == described(pipeline)
 
 
 def test_one_vs_rest_takes_a_native_classifier(frame):
@@ -279,6 +319,61 @@ def test_an_estimator_that_mllib_saved_loads_as_ours(spark, make, tmp_path):
     loaded = type(make()).load(str(tmp_path / "estimator"))
 
     assert (loaded.getOrDefault(make.grid), loaded.getEngine()) == (3, "auto")
+
+
+@twinless
+def test_one_without_a_twin_names_mistakes_and_limits(spark, groups, make):
+    with pytest.raises(UsageError, match="Did you mean 'predictionCol'"):
+        make(predictioncol="x")
+    with pytest.raises(UsageError, match=f"cannot take {make.grid}=-1"):
+        make(**{make.grid: -1}).fit(groups)
+    with pytest.raises(UsageError, match="is not in the data"):
+        make().fit(groups.drop("features"))
+    with pytest.raises(UsageError, match="already has a column"):
+        make().fit(groups.withColumn("prediction", F.lit(0)))
+    spark.conf.set("spark.firesteel.memory", "16b")
+    try:
+        with pytest.raises(NotNative, match=r"spark\.firesteel\.memory"):
+            make().fit(groups)
+    finally:
+        spark.conf.unset("spark.firesteel.memory")
+
+
+@twinless
+def test_one_without_a_twin_saves_in_a_pipeline_and_so_does_its_model(groups, make, tmp_path):
+    Pipeline(stages=[make(predictionCol="guess")]).save(str(tmp_path / "estimator"))
+    model = Pipeline.load(str(tmp_path / "estimator")).fit(groups)
+    model.save(str(tmp_path / "model"))
+
+    scored = ml.PipelineModel.load(str(tmp_path / "model")).transform(groups)
+
+    assert scored.columns[-1] == "guess"
+    assert scored.collect() == model.transform(groups).collect()
+
+
+@pytest.fixture(scope="module")
+def texts(groups):
+    return groups.select(F.when(F.col("label") == 1, "red fig").otherwise("red").alias("body"))
+
+
+def stock_tfidf(**settings):
+    words = ml.Tokenizer(inputCol="body", outputCol="words")
+    counts = ml.HashingTF(inputCol="words", outputCol="counts", **settings)
+    return Pipeline(stages=[words, counts, ml.IDF(inputCol="counts", outputCol="features")])
+
+
+@pytest.mark.parametrize("make", [partial(TfIdf, inputCol="body", idf="mllib"), stock_tfidf])
+def test_text_in_empty_partitions_or_one_row_leaves_nothing_behind(texts, make, leftovers):
+    def weights(df):
+        rows = make(numFeatures=64).fit(df).transform(texts).collect()
+        return sorted({row.features.norm(1) for row in rows})
+
+    gappy = texts.where("body = ''").coalesce(1).union(texts)
+    before = leftovers()
+
+    assert weights(gappy) == weights(gappy) == pytest.approx([0, np.log(61 / 31)])
+    assert weights(texts.where("body = 'red fig'").limit(1)) == [0]
+    assert leftovers() <= before
 
 
 def test_a_nested_column_hands_over(groups):
@@ -325,5 +420,5 @@ def test_everything_else_is_mllibs_own():
 
     assert issubclass(feature.Tokenizer, HasInputCol)
     assert (NaiveBayes, VectorAssembler) == (classification.NaiveBayes, feature.VectorAssembler)
-    assert (ml.Pipeline, ml.LogisticRegression) == (Pipeline, LogisticRegression)
+    assert (ml.Normalizer, ml.LogisticRegression) == (feature.Normalizer, LogisticRegression)
     assert LogisticRegression is not classification.LogisticRegression

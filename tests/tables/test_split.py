@@ -31,7 +31,7 @@ def test_a_small_table_is_not_left_in_many_partitions(spark, options):
 
 def test_each_fold_gets_one_of_five_positives(spark):
     df = spark.range(100).withColumn("y.flag", F.col("id") < 5)
-    for fold in fs.split(df, [0.2] * 5, stratify="y.flag"):
+    for fold in fs.split(df, folds=5, stratify="y.flag"):
         assert Counter(values(fold, "y.flag")) == {True: 1, False: 19}
 
 
@@ -69,6 +69,32 @@ def test_rows_that_repeat_by_chance_are_shared_out(spark):
     assert Counter(fs.split(df.repartition(3))[1].collect()) == counts
 
 
+@pytest.mark.parametrize(
+    "when",
+    [
+        "if(id = 999, date'9999-12-31', date_add(date'2020-01-01', int(id)))",
+        "timestamp_micros(1700000000000000 + id)",
+        "timestamp_ntz'2024-03-10 02:00:00' + id * interval 1 millisecond",
+        "pow(2, id)",
+    ],
+    ids=["dates and a far one", "instants", "clock times", "skewed numbers"],
+)
+def test_parts_by_time_follow_one_another(spark, when):
+    df = spark.range(1000).selectExpr("id", f"{when} as `at.time`")
+    shares = (0.6, 0.2, 0.2) if "pow" not in when else (0.98, 0.01, 0.01)
+    parts = [values(part) for part in fs.split(df, shares, time="at.time")]
+    assert [len(part) for part in parts] == [1000 * share for share in shares]
+    assert [each for part in parts for each in part] == list(range(1000))
+
+
+def test_one_time_and_one_group_stay_together(spark):
+    df = spark.range(100).selectExpr("id", "id div 7 as day", "if(id in (3, 99), -1, id) as who")
+    assert values(fs.split(df, time="day")[1]) == list(range(77, 100))
+    assert values(fs.split(df, time="id", group="who")[1]) == [3, *range(81, 100)]
+    with pytest.raises(DataError, match="1 rows have no 'day'"):
+        fs.split(df.selectExpr("nullif(id, 5) as day"), time="day")
+
+
 def test_an_empty_table_has_empty_parts(spark):
     assert [part.count() for part in fs.split(spark.range(0))] == [0, 0]
 
@@ -77,6 +103,10 @@ def test_refusals(spark):
     df = spark.range(20_000)
     with pytest.raises(UsageError, match="add up to 1"):
         fs.split(df, [0.8, 0.3])
+    with pytest.raises(UsageError, match="folds=k"):
+        fs.split(df, 5)
+    with pytest.raises(UsageError, match="Leave out stratify"):
+        fs.split(df, time="id", stratify="id")
     with pytest.raises(UsageError, match="Did you mean 'id'"):
         fs.split(df, stratify="ID")
     with pytest.raises(DataError, match="too many to stratify"):

@@ -12,7 +12,7 @@ from firesteel.errors import UsageError
 from firesteel.kernels import bayes
 from firesteel.kernels.scores import Likelihoods
 from firesteel.ml.array_model import ArrayModel
-from firesteel.ml.classes import weigh_classes
+from firesteel.ml.classes import pack_classes
 from firesteel.ml.twinless import Setting, TwinlessEstimator
 
 _WORKING_COPIES = 5
@@ -54,8 +54,7 @@ class MixedNaiveBayes(TwinlessEstimator):
     )
 
     def _pack(self, workspace: Workspace, rows: DataFrame) -> Packed:
-        examples, width = super()._pack(workspace, rows)
-        return Packed(examples, width, weigh_classes(examples, rows, self.getLabelCol()))
+        return Packed(*pack_classes(workspace, rows, self._example_columns()))
 
     def _learn(self, packed: Packed) -> MixedNaiveBayesModel:
         examples, width, weights = packed

@@ -1,16 +1,29 @@
-"""Counting the classes among packed examples."""
+"""Packing a classifier's examples, and counting their classes on the way."""
+
+from functools import partial, reduce
 
 import numpy as np
 from pyspark.sql import DataFrame
 
 from firesteel.engine.blocks import Blocks
+from firesteel.engine.examples import ExampleColumns, pack_examples
+from firesteel.engine.workspace import Workspace
 from firesteel.kernels import classes
 from firesteel.ml.attributes import declared_classes
 
 
-def weigh_classes(examples: Blocks, rows: DataFrame, label: str) -> np.ndarray:
-    """The weight of each class. There are at least two, and any more that the metadata counts."""
-    declared = declared_classes(rows, label)
-    limit = declared or classes.MOST_CLASSES
-    weights = examples.reduce(classes.class_weights, limit, label, merge=classes.add_weights)
-    return np.pad(weights, (0, max(2, declared or len(weights)) - len(weights)))
+def pack_classes(
+    workspace: Workspace, rows: DataFrame, names: ExampleColumns, *, as_mllib: bool = False
+) -> tuple[Blocks, int, np.ndarray]:
+    """`pack_examples`, and each class's weight: at least two, or as many as the metadata counts.
+
+    To MLlib, one class will do, and a row of no weight makes none.
+    """
+    assert names.label
+    declared = declared_classes(rows, names.label)
+    weigh = partial(classes.class_weights, limit=declared or classes.MOST_CLASSES, name=names.label)
+    blocks, width = pack_examples(workspace, rows, names, survey=weigh)
+    weights = reduce(classes.add_weights, (note.surveyed for note in blocks.notes))
+    weights = np.trim_zeros(weights, "b") if as_mllib else weights
+    count = max(declared or len(weights), 1 if as_mllib else 2)
+    return blocks, width, np.pad(weights, (0, count - len(weights)))

@@ -12,7 +12,7 @@ from firesteel.kernels.linear import Loss
 from firesteel.kernels.quasi_newton import Stopping
 from firesteel.kernels.scores import Linear
 from firesteel.ml.array_model import ArrayModel
-from firesteel.ml.classes import weigh_classes
+from firesteel.ml.classes import pack_classes
 from firesteel.ml.solvers.columns import column_statistics
 from firesteel.ml.solvers.linear import Settings, fit_linear
 from firesteel.ml.solvers.narrowing import Narrowed, narrowed
@@ -41,17 +41,19 @@ class _Penalised(TwinlessEstimator):
     maxIter = Setting("maxIter", 200, "The most iterations.", 0)
     tol = Setting("tol", 1e-6, "The least share of the first objective worth an iteration.", 0)
 
-    def _solve(self, examples: Narrowed, loss: Loss, scores: int, l1: float, l2: float) -> Linear:
+    def _solve(
+        self, examples: Narrowed, loss: Loss, start: np.ndarray, l1: float, l2: float
+    ) -> Linear:
         budget, patience = (
             examples.blocks.workspace.budget,
             _PATIENCE_WITH_KINKS if l1 else _PATIENCE,
         )
-        copy = 8 * (examples.width + 1) * scores
+        copy = 8 * (examples.width + 1) * len(start)
         budget.require(copy * (_MEMORY + _WORKING_COPIES), "the solver's state")
-        budget.require(8 * examples.original_width * scores, "the coefficients")
+        budget.require(8 * examples.original_width * len(start), "the coefficients")
         settings = Settings(
             loss=loss,
-            intercepts=np.zeros(scores),
+            intercepts=start,
             fit_intercept=True,
             standardise=False,
             l1=l1,
@@ -89,7 +91,9 @@ class LeastSquares(_Penalised):
         examples, center, scale = packed
         l1 = self.getOrDefault("regParam") * self.getOrDefault("elasticNetParam")
         loss = partial(squares.squared_error, center, scale)
-        fit = self._solve(examples, loss, 1, l1 / scale, self.getOrDefault("regParam") - l1)
+        fit = self._solve(
+            examples, loss, np.zeros(1), l1 / scale, self.getOrDefault("regParam") - l1
+        )
         return LinearModel(Linear(scale * fit.coefficients, center + scale * fit.intercepts), 0)
 
 
@@ -103,11 +107,12 @@ class LinearSVM(_Penalised):
 
     regParam = Setting("regParam", 1e-4, "The strength of the L2 penalty.", 0)
 
-    def _pack(self, workspace: Workspace, rows: DataFrame) -> tuple[Narrowed, int]:
-        blocks, width = super()._pack(workspace, rows)
-        return narrowed(blocks, width), len(weigh_classes(blocks, rows, self.getLabelCol()))
+    def _pack(self, workspace: Workspace, rows: DataFrame) -> tuple[Narrowed, np.ndarray]:
+        blocks, width, weights = pack_classes(workspace, rows, self._example_columns())
+        return narrowed(blocks, width), weights
 
-    def _learn(self, packed: tuple[Narrowed, int]) -> LinearModel:
-        examples, classes = packed
-        scores, l2 = 1 if classes == 2 else classes, self.getOrDefault("regParam")
-        return LinearModel(self._solve(examples, squares.squared_hinge, scores, 0, l2), classes)
+    def _learn(self, packed: tuple[Narrowed, np.ndarray]) -> LinearModel:
+        examples, weights = packed
+        constants = 2 * weights / weights.sum() - 1  # the best margins without features
+        start, l2 = constants[len(weights) == 2 :], self.getOrDefault("regParam")
+        return LinearModel(self._solve(examples, squares.squared_hinge, start, 0, l2), len(weights))

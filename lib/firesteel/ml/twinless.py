@@ -10,7 +10,7 @@ from pyspark.ml.param.shared import HasLabelCol, HasWeightCol
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
-from firesteel.errors import UsageError
+from firesteel.engine.params import refusal
 from firesteel.ml.array_model import ArrayModel, ScoringColumns, public_module
 from firesteel.ml.packed import PackedEstimator
 
@@ -52,10 +52,7 @@ class TwinlessEstimator(
     def _fit(self, dataset: DataFrame) -> ArrayModel:
         for each in self._settings():
             if not each.least <= (value := self.getOrDefault(each)) <= each.most:
-                raise UsageError(
-                    f"{type(self).__name__} cannot take {each.name}={value!r}. "
-                    f"{each.name}: {each.doc}"
-                )
+                raise refusal(self, each.name, value)
         self._outputs(dataset, self._classifies)
         return self._copyValues(self._run(dataset, self._learn))
 

@@ -16,7 +16,7 @@ def _stock(problem: Problem) -> LinearSVC:
 
 
 LEARNER = Learner(
-    lambda _: LinearSVM(),
+    lambda _: LinearSVM(tol=1e-5),
     [LinearModel],
     _grid,
     margins=True,

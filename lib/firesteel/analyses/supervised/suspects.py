@@ -75,10 +75,10 @@ def _telling(train: Part, target: Target, columns: Sequence[Column]) -> Iterator
 
 
 def _tells(sums: np.ndarray, target: Target) -> bool:
-    """A row that is alone in its band was not predicted by it."""
+    """A band of one row would be right by definition."""
     if target.classes:
-        commonest = sums.max(axis=1)
-        mistakes = target.rows - commonest[commonest > 1].sum()
+        alone = sums.sum(axis=1) == 1
+        mistakes = target.rows - sums[~alone].max(axis=1).sum() - sums[alone].sum(axis=0).max()
         return mistakes <= _TELLING_MISTAKES * (target.rows - target.counts.max())
     rows, total, squares = sums[sums[:, 0] > 1].T
     left = ((squares - total**2 / rows) * rows / (rows - 1)).sum()
