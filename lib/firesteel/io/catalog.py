@@ -52,6 +52,7 @@ COMMON_OPTIONS = (
 )
 TEXT_OPTIONS = ("encoding", "types", "nulls", "date_order")
 TABLE_OPTIONS = ("header", "header_rows", "columns", "skip", "footer", "decimal")
+_API_OPTIONS = ("token_env", "token_header", "next_page", "page_param")
 
 FORMATS = (
     Format(
@@ -66,12 +67,28 @@ FORMATS = (
         starts=(b"{", b"[{"),
     ),
     Format(("parquet", "pq"), "firesteel.io.formats.parquet:read_parquet", starts=(b"PAR1",)),
-    Format(("orc",), "firesteel.io.formats.orc:read_orc", starts=(b"ORC\n", b"ORC\0")),
+    Format(("orc",), "firesteel.io.formats.orc:read_orc"),
     Format(
         addresses.SQLITE_ENDINGS,
         "firesteel.io.formats.sqlite:read_sqlite",
         ("sql_table",),
         starts=(b"SQLite format 3",),
+    ),
+    Format(
+        ("xml",),
+        "firesteel.io.formats.xml_records:read_xml",
+        (*TEXT_OPTIONS, "decimal", "row_tag", "lists", "xsd"),
+        starts=(b"<?xml",),
+    ),
+    Format(
+        addresses.WORKBOOK_ENDINGS,
+        "firesteel.io.formats.workbook:read_workbook",
+        (*TABLE_OPTIONS, "types", "nulls", "date_order", "sheet"),
+    ),
+    Format(
+        ("log", "syslog", "access-log", "error-log"),
+        "firesteel.io.formats.logs:read_log",
+        ("encoding", "types", "nulls", "as_of"),
     ),
 )
 
@@ -114,6 +131,12 @@ ORIGINS = (
         _starting(addresses.JDBC),
         "firesteel.io.external.jdbc:read_jdbc",
         ("sql_table", "source_options"),
+    ),
+    Origin(
+        "a web API",
+        _starting(addresses.HTTP),
+        "firesteel.io.external.web_api:read_api",
+        ("types", "nulls", "date_order", "records", *_API_OPTIONS),
     ),
     Origin(
         "a Spark data source",

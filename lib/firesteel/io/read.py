@@ -12,10 +12,11 @@ from pyspark.sql import DataFrame
 from firesteel.engine.columns import column
 from firesteel.errors import DataError, UsageError, suggest
 from firesteel.io import formulas, storage
-from firesteel.io.addresses import masked
+from firesteel.io.addresses import is_external, masked, split_part
 from firesteel.io.casting import retyped
 from firesteel.io.catalog import COMMON_OPTIONS, FORMATS, ORIGINS, Format, Origin
 from firesteel.io.flattening import flattened
+from firesteel.io.formats.log_parser import log_format
 from firesteel.io.inputs import InputFile, Inputs, find_inputs
 from firesteel.io.inputs import Source as Source
 from firesteel.io.options import ReadOptions
@@ -31,7 +32,7 @@ _FIRST_BYTES = {start: format.names[0] for format in FORMATS for start in format
     b"PK\x03\x04": "zip",
     b"\x1f\x8b": "gzip with no .gz ending",
 }
-_UNSUPPORTED = ("avro", "html", "ods", "pdf", "xls")
+_UNSUPPORTED = ("avro", "html", "pdf")
 
 
 class _Found(NamedTuple):
@@ -66,7 +67,8 @@ def read_sharing(
     path: Location | Sequence[Location], options: ReadOptions, unused: Callable[[str, str], None]
 ) -> Source:
     """Read with options that may be meant for other inputs. `unused` gets each, and a complaint."""
-    found = _find(path, options)
+    path, part = _without_part(path)
+    found = _find(path, options := options.model_copy(update=part))
     options = _applicable(options, found, unused)
     schema = load_schema(options.schema_file) if options.schema_file else None
     types = options.types or {}
@@ -93,6 +95,17 @@ def read_sharing(
     if source.rejected:
         source.notes.append(f"Set {source.rejected:,} bad row{'s' * (source.rejected > 1)} aside.")
     return source
+
+
+def _without_part(
+    path: Location | Sequence[Location],
+) -> tuple[Location | Sequence[Location], dict[str, str]]:
+    """The end of `shop.sqlite#orders` as an option, unless a file has that very name."""
+    if isinstance(path, str | os.PathLike):
+        whole, part = split_part(os.fspath(path))
+        if part and (is_external(whole) or not storage.exists(path)):
+            return whole, part
+    return path, {}
 
 
 def _refuse(option: str, complaint: str) -> None:
@@ -149,13 +162,20 @@ def _format_of(inputs: Inputs) -> Format:
 
 def _format_of_file(file: InputFile) -> Format:
     name = file.ending
-    if name not in (*_BY_NAME, *_UNSUPPORTED):
-        head = storage.read_head(file.path, 256).removeprefix(b"\xef\xbb\xbf").lstrip()
-        head = b"".join(head.split()) if head.startswith(b"[") else head
-        name = next((kind for start, kind in _FIRST_BYTES.items() if head.startswith(start)), "csv")
+    if name == "log" or name not in (*_BY_NAME, *_UNSUPPORTED):
+        name = _format_of_content(file) or ("log" if name == "log" else "csv")
     if name not in _BY_NAME:
         raise DataError(
             f"Cannot read {file.path}: {name} is not supported. "
             "If its name misleads, set the option `format`."
         )
     return _BY_NAME[name]
+
+
+def _format_of_content(file: InputFile) -> str | None:
+    head = storage.read_head(file.path, 8192).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if head.startswith(b"ORC") and b"\0" in head:  # a header such as ORCID is text
+        return "orc"
+    first = b"".join(head.split()) if head.startswith(b"[") else head
+    known = (kind for start, kind in _FIRST_BYTES.items() if first.startswith(start))
+    return next(known, None) or log_format(head)

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,6 +50,11 @@ def find(path: Location) -> Entry | None:
     """The file or folder that is called exactly `path`."""
     with _opened(path, "reach") as (system, place):
         return _entry(system.getFileStatus(place)) if system.exists(place) else None
+
+
+def modified(path: Location) -> datetime:
+    with _opened(path, "reach") as (system, place):
+        return datetime.fromtimestamp(system.getFileStatus(place).getModificationTime() / 1000, UTC)
 
 
 def glob(pattern: Location) -> list[Entry]:

@@ -1,45 +1,44 @@
-"""A table or view of SQLite files, read in the executors: one job types it, a later one reads."""
+"""A table or view of SQLite files, read in the executors: one job types it, another reads it."""
 
-import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from sqlite3 import Connection
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from firesteel.engine.session import session
 from firesteel.errors import DataError, FiresteelError
 from firesteel.io import storage
 from firesteel.io.formats.sqlite_file import Survey, batches, opened, survey
-from firesteel.io.inputs import InputFile, Inputs, Source
+from firesteel.io.inputs import InputFile, Inputs, Source, is_compressed, local_path
 from firesteel.io.options import ReadOptions
-from firesteel.io.scan import file_key
-from firesteel.io.streams import by_file, byte_streams
-
-Files = dict[int, InputFile]
+from firesteel.io.parsing import Parsed, TextFile
+from firesteel.io.splits import Splits
+from firesteel.io.spool import Folder, PartWriter, new_spool, spooled
+from firesteel.io.text_table import scan_of
 
 
 def read_sqlite(inputs: Inputs, options: ReadOptions) -> Source:
-    files = {file_key(file.path): file for file in inputs.files}
+    places = [None if is_compressed(file.path) else local_path(file.path) for file in inputs.files]
+    for file, place in zip(inputs.files, places, strict=True):
+        if place is None:
+            require_settled(file.path)
+    tables = _Tables(inputs.files, places, options.sql_table)
     with storage.explained(f"Cannot read {inputs.name}"):
-        pieces, in_place = _pieces(files)
-        surveying = partial(_surveys, files, in_place, options.sql_table)
-        reports = dict(
-            pickle.loads(row[0]) for row in pieces.mapInArrow(surveying, "report binary").collect()
-        )
-    whole = Survey()
-    for key in files:
-        if isinstance(reports[key], FiresteelError):
-            raise reports[key]
-        whole.absorb(reports[key])
-    schema = whole.schema()
-    data = pieces.mapInArrow(
-        partial(_rows, files, in_place, options.sql_table, schema),
-        from_arrow_schema(schema, prefer_timestamp_ntz=True),
-    )
+        scan = scan_of([TextFile(f.path, f.size, tables, "", None, 0, 0, {}) for f in inputs.files])
+        whole = Survey()
+        for found in scan.run(tables.survey, range(scan.tasks)):
+            if isinstance(found, FiresteelError):
+                raise found
+            whole.absorb(found)
+        schema = from_arrow_schema(whole.schema(), prefer_timestamp_ntz=True)
+        if whole.rows and (spool := new_spool(sum(f.plain_size for f in inputs.files), scan.tasks)):
+            scan.run(partial(tables.write, whole.schema(), spool), range(scan.tasks))
+            data = spooled(spool, schema)
+        else:
+            data = scan.frame(partial(tables.batches, whole.schema()), schema)
     return Source(data, whole.rows, list(whole.notes()))
 
 
@@ -53,42 +52,41 @@ def require_settled(path: str) -> None:
             )
 
 
-def _pieces(files: Files) -> tuple[DataFrame, bool]:
-    """Local files are opened where they lie, under SQLite's locks. Others are sent as bytes."""
-    spark = session()
-    if spark.sparkContext._jsc.isLocal() and all(map(_is_plain_and_local, files.values())):
-        keys = F.lit(list(files))[F.col("id").cast("int")].cast("long").alias("file")
-        tasks = min(len(files), spark.sparkContext.defaultParallelism)
-        return spark.range(0, len(files), 1, tasks).select(keys, F.lit(b"").alias("piece")), True
-    for file in files.values():
-        require_settled(file.path)
-    return byte_streams(list(files.values())), False
+@dataclass(frozen=True)
+class _Tables:
+    """A file with a local place is opened there, under SQLite's locks. Others are copied."""
 
+    files: Sequence[InputFile]
+    places: Sequence[str | None]
+    table: str | None
 
-def _is_plain_and_local(file: InputFile) -> bool:
-    return file.plain_size == file.size and Path(file.path).is_absolute()
+    def stream(self, chunks: Iterable[bytes]) -> Iterator[Parsed]:
+        """Having this makes a scan hand over whole files. Their values are no texts to parse."""
+        raise NotImplementedError
 
-
-def _surveys(
-    files: Files, in_place: bool, table: str | None, pieces: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
-    for key, chunks in by_file(pieces):
-        report: Survey | FiresteelError
+    def survey(self, task: int, splits: Splits) -> Survey | FiresteelError:
+        whole = Survey()
         try:
-            with opened(files[key].path, None if in_place else chunks) as database:
-                report = survey(database, files[key].path, table, files[key].partition)
+            for (index, _), chunks in splits:
+                path, _, constants = self.files[index]
+                with self._opened(index, chunks) as database:
+                    whole.absorb(survey(database, path, self.table, constants))
         except FiresteelError as error:
-            report = error
-        yield pa.record_batch({"report": [pickle.dumps((key, report))]})
+            return error
+        return whole
 
+    def batches(self, schema: pa.Schema, splits: Splits) -> Iterator[pa.RecordBatch]:
+        for (index, _), chunks in splits:
+            path, _, constants = self.files[index]
+            with self._opened(index, chunks) as database:
+                yield from batches(database, path, self.table, constants, schema)
 
-def _rows(
-    files: Files,
-    in_place: bool,
-    table: str | None,
-    schema: pa.Schema,
-    pieces: Iterable[pa.RecordBatch],
-) -> Iterator[pa.RecordBatch]:
-    for key, chunks in by_file(pieces):
-        with opened(files[key].path, None if in_place else chunks) as database:
-            yield from batches(database, files[key].path, table, files[key].partition, schema)
+    def write(self, schema: pa.Schema, folder: Folder, task: int, splits: Splits) -> None:
+        writer = PartWriter(folder, task)
+        for batch in self.batches(schema, splits):
+            writer.add(batch)
+        writer.finish()
+
+    def _opened(self, index: int, chunks: Iterable[bytes]) -> AbstractContextManager[Connection]:
+        place = self.places[index]
+        return opened(place) if place else opened(self.files[index].path, chunks)

@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from firesteel.errors import DataError, UsageError, suggest
 from firesteel.io.formats.sqlite_values import MARK, candidates, fitting, to_arrow
-from firesteel.io.streams import CUT
 
 Constants = Mapping[str, str | None]
 
@@ -61,7 +60,7 @@ def opened(path: str, content: Iterable[bytes] | None = None) -> Iterator[sqlite
         if content is not None:
             copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="firesteel-"))
             copy.writelines(content)
-            copy.write(CUT)  # the stream may have lost one, and SQLite ignores a byte too many
+            copy.write(b"<")  # a scan drops a last one, and SQLite ignores a byte too many
             copy.flush()
             file = Path(copy.name)
         try:

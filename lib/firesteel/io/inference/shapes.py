@@ -11,6 +11,7 @@ from firesteel.io.inference.choice import Conversion, Judge
 from firesteel.io.inference.evidence import Evidence, Rules, examine
 from firesteel.io.inference.values import (
     MOST_FIELDS,
+    TEXT,
     Number,
     TooManyFields,
     Values,
@@ -24,12 +25,16 @@ from firesteel.io.inference.values import (
 
 @dataclass
 class Shape:
-    """`kinds` are those of JSON's values. Plain text has none."""
+    """`kinds` are those of JSON's values. Plain text has none.
+
+    XML `is_loose`: it does not say whether a field is a value, a struct or a list.
+    """
 
     kinds: set[type] = field(default_factory=set)
     evidence: Evidence = field(default_factory=Evidence)
     fields: dict[str, "Shape"] = field(default_factory=dict)
     item: "Shape | None" = None
+    is_loose: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -38,6 +43,7 @@ class Shape:
 
     def absorb(self, other: "Shape") -> None:
         self.kinds |= other.kinds
+        self.is_loose |= other.is_loose
         self.evidence |= other.evidence
         absorb_fields(self.fields, other.fields)
         if other.item:
@@ -80,14 +86,14 @@ def agree(plans: dict[str, Plan], earlier: dict[str, Plan]) -> bool:
 
 
 def shape_of(values: Values, rules: Rules) -> Shape:
-    kinds = kinds_of(values)
+    kinds, is_loose = kinds_of(values), isinstance(values, pa.Array)
     if kinds == {dict} and not rules.declared:
         columns = fields_of(values).items()
-        return Shape(
-            kinds, fields={key: shape_of(one, rules.of_field(key)) for key, one in columns}
-        )
+        fields = {key: shape_of(one, rules.of_field(key)) for key, one in columns}
+        return Shape(kinds, fields=fields, is_loose=is_loose)
     if kinds == {list} and not rules.declared:
-        return Shape(kinds, item=shape_of(items_of(values)[1], rules.of_items()))
+        item = shape_of(items_of(values)[1], rules.of_items())
+        return Shape(kinds, item=item, is_loose=is_loose)
     return Shape(kinds, examine(as_texts(values), rules))
 
 
@@ -99,6 +105,7 @@ def absorb_fields(fields: dict[str, Shape], more: dict[str, Shape]) -> None:
 
 
 def plan_columns(shapes: dict[str, Shape], judge: Judge) -> dict[str, Plan]:
+    shapes = {name: _settled(shape) for name, shape in shapes.items()}
     rules = {name: Rules.of(judge.options, name) for name in shapes}
     for name, shape in shapes.items():
         _observe(shape, rules[name], judge)
@@ -116,6 +123,25 @@ def distinct_names(names: Iterable[str]) -> Iterator[str]:
             unique = f"{name}_{number}"
         taken.add(unique.casefold())
         yield unique
+
+
+def _settled(shape: Shape) -> Shape:
+    """In XML, a lone value among lists is a list of one, and a text among structs is a field."""
+    if not shape.is_loose:
+        return shape
+    if shape.item:
+        item = Shape()
+        item.absorb(shape.item)
+        item.absorb(Shape(shape.kinds - {list}, shape.evidence, shape.fields, is_loose=True))
+        return Shape({list}, item=_settled(item))
+    text = Shape(evidence=shape.evidence)
+    if not shape.fields:
+        return text
+    fields = {key: _settled(one) for key, one in shape.fields.items() if key != TEXT}
+    text.absorb(shape.fields.get(TEXT, Shape()))
+    return Shape(
+        {dict}, fields=fields | ({} if text.is_empty and TEXT not in shape.fields else {TEXT: text})
+    )
 
 
 def _observe(shape: Shape, rules: Rules, judge: Judge) -> None:

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 MOST_FIELDS = 10_000
+TEXT = "_text"  # the field for the text of an XML element that has other fields too
 _MOST_GAPS = 50_000_000  # missing keys in one batch of records
 _SAMPLE, _MOSTLY_DISTINCT = 1024, 0.8
 
@@ -93,7 +94,7 @@ def fields_of(values: Values) -> dict[str, Values]:
         return dict(by_key([value or {} for value in values]))
     array = values.array if isinstance(values, Tagged) else values
     if not isinstance(array, pa.StructArray):
-        return {}
+        return {} if isinstance(values, Tagged) else {TEXT: _without_empty(array)}
     children = zip((field.name for field in array.type), array.flatten(), strict=True)
     if not isinstance(values, Tagged):
         return {key: compact(child) for key, child in children}
@@ -107,6 +108,8 @@ def items_of(values: Values) -> tuple[np.ndarray, Values]:
         lengths = np.array([len(value or ()) for value in values], np.int64)
         return lengths, list(chain.from_iterable(filter(None, values)))
     array = values.array if isinstance(values, Tagged) else values
+    if not isinstance(array, pa.ListArray) and not isinstance(values, Tagged):
+        return array.is_valid().cast(pa.int64()).to_numpy(), array.drop_null()  # XML's lone values
     if not isinstance(array, pa.ListArray):
         return np.zeros(len(array), np.int64), []
     lengths, items = array.value_lengths().fill_null(0).to_numpy(), array.flatten()
@@ -143,6 +146,11 @@ def by_key(records: list[dict[str, Any]]) -> dict[str, list[Any]]:
     if len(keys) > MOST_FIELDS or gaps > _MOST_GAPS:
         raise TooManyFields
     return {key: [record.get(key) for record in records] for key in keys}
+
+
+def _without_empty(texts: pa.Array) -> pa.Array:
+    texts = texts.cast(pa.string())
+    return compact(pc.if_else(pc.equal(texts, ""), None, texts))
 
 
 def _field(columns: Callable[[], dict[str, Any]], key: str, rows: int) -> Callable[[], list[Any]]:
