@@ -33,10 +33,10 @@ def result(spark, tastes):
 
 @pytest.fixture
 def small(spark):
-    """A session with no room for the factors."""
-    session = spark.newSession()
-    session.conf.set("spark.firesteel.memory", "1k")
-    return session
+    """The session, with no room for the factors."""
+    spark.conf.set("spark.firesteel.memory", "1k")
+    yield spark
+    spark.conf.unset("spark.firesteel.memory")
 
 
 def assert_tastes_are_found(result, tastes):
@@ -120,24 +120,20 @@ def test_a_new_user_gets_a_flagged_list_of_popular_items(spark, result, tastes):
 
 
 def test_a_saved_model_works_alike_with_no_room_for_its_factors(
-    spark, small, result, tastes, tmp_path, monkeypatch
+    result, small, tastes, tmp_path, monkeypatch
 ):
     result.model.save(tmp_path / "model")
-    monkeypatch.setattr("firesteel.analyses.ratings.recommender.session", lambda: small)
+    monkeypatch.setattr("firesteel.analyses.ratings.tables._MOST_MEMBERS", 20)
     joined = fs.load_model(tmp_path / "model")
     assert isinstance(joined.store, Tables)
     rows = [*tastes[["u", "i"]][:30].values.tolist(), [-1, 3], [5, -1], [6, None]]
-    ours, theirs = (session.createDataFrame(rows, ["u", "i"]) for session in (spark, small))
-    assert_approx_df_equality(
-        joined.transform(theirs), result.model.transform(ours), 1e-5, **ANY_ORDER
-    )
-    known = F.col("u") >= 0  # popular items tie
-    assert_approx_df_equality(
-        joined.top_items(theirs.where(known), 4),
-        result.model.top_items(ours.where(known), 4),
-        1e-5,
-        **ANY_ORDER,
-    )
+    df = small.createDataFrame(rows, ["u", "i"])
+    for use in (
+        lambda model: model.transform(df),
+        lambda model: model.similar_items(2, df),
+        lambda model: model.top_items(df.where("u >= 0"), 4),  # a new user's popular items may tie
+    ):
+        assert_approx_df_equality(use(joined), use(result.model), 1e-5, **ANY_ORDER)
 
 
 @pytest.mark.slow
@@ -221,7 +217,7 @@ def test_six_equal_ratings_with_a_holdout_need_no_checkpoint(spark):
     assert sorted((row.i, row.similar) for row in result.data.collect()) == [(0, 1), (1, 0)]
 
 
-def test_refusals(spark, small):
+def test_refusals(spark):
     df = spark.createDataFrame([("a", "x", -1)], COLUMNS)
     with pytest.raises(UsageError, match="'i' holds string, not numbers"):
         fs.recommend(df, "u", "r", "i")
@@ -233,6 +229,9 @@ def test_refusals(spark, small):
         fs.recommend(df, *COLUMNS)
     with pytest.raises(DataError, match="No test row has"):
         fs.recommend(df, *COLUMNS, test=df.limit(0))
+
+
+def test_the_native_engine_names_the_memory_setting(small):
     with pytest.raises(NotNative, match=r"users and items .* spark\.firesteel\.memory"):
         fs.recommend(small.range(100).selectExpr("id as u", "id as i"), "u", "i", engine="native")
 

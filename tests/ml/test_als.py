@@ -1,5 +1,6 @@
 import logging
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from pyspark.sql import functions as F
 
 from firesteel.engine.budget import Budget
 from firesteel.errors import DataError, NotNative, UsageError
-from firesteel.ml import ALS, ALSModel, als
+from firesteel.ml import ALS, ALSModel
+from firesteel.ml.solvers import alternating
 
 USERS, ITEMS = 40, 25
 
@@ -67,6 +69,18 @@ def test_it_converges_to_mllibs_answer(ratings, options):
     assert_allclose(scores(ours), scores(stock), atol=0.03 * np.abs(scores(stock)).max())
 
 
+def test_implicit_rounds_follow_mllibs_from_its_start(ratings, monkeypatch):
+    """So the two differ in quality only as two seeds do."""
+    settings = {"rank": 8, "implicitPrefs": True, "numUserBlocks": 1, "numItemBlocks": 1}
+    start, _ = factors(ALS(engine="mllib", maxIter=0, **settings).fit(ratings))
+    monkeypatch.setattr(
+        alternating, "factorise", partial(alternating.factorise, start=start.astype(np.float32))
+    )
+    ours, stock = (ALS(engine=e, maxIter=3, **settings).fit(ratings) for e in ("native", "mllib"))
+    for found, expected in zip(factors(ours), factors(stock), strict=True):
+        assert_allclose(found, expected, atol=0.01 * np.abs(expected).max())
+
+
 def test_many_rounds_reach_a_stationary_point_with_no_checkpoint(ratings, table):
     users, items = factors(ALS(rank=3, maxIter=200, regParam=0.05).fit(ratings))
     user, item = (table.user + 7000) // 1000, table.item
@@ -79,7 +93,7 @@ def test_many_rounds_reach_a_stationary_point_with_no_checkpoint(ratings, table)
 def test_the_seed_alone_decides_the_bits(spark, ratings, table, model, monkeypatch):
     assert not np.array_equal(scores(ALS(rank=4, seed=1).fit(ratings)), scores(model))
     assert_array_equal(scores(ALS(rank=4).fit(ratings)), scores(model))
-    monkeypatch.setattr(als, "_SINGLE_TASK_WORK", 0)
+    monkeypatch.setattr(alternating, "_SINGLE_TASK_WORK", 0)
     spread = ALS(rank=4, numUserBlocks=3, numItemBlocks=ITEMS + 1).fit(ratings.coalesce(1))
     assert_array_equal(scores(spread), scores(model))
 

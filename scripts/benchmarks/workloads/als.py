@@ -70,11 +70,13 @@ def _rmse(data: Split, model: Any) -> float:
 
 
 def _recall(data: Split, model: Any) -> float:
-    """The share of some users' held-out items that are among their 20 best."""
-    held_out = data.test.where(F.col("user") % 10 == 0)
-    best = model.recommendForUserSubset(held_out, 20)
+    """The share of the held-out items that are among their user's 20 best.
+
+    It takes every user: on a tenth of them, the random start alone moves it by 3%.
+    """
+    best = model.recommendForUserSubset(data.test, 20)
     hit = F.array_contains("recommendations.item", F.col("item")).cast("double")
-    return held_out.join(best, "user").select(F.avg(hit)).first()[0]
+    return data.test.join(best, "user").select(F.avg(hit)).first()[0]
 
 
 def _fit(name: str, rows: int, quality: Quality, target: float, **settings: Any) -> Workload:

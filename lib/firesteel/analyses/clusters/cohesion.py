@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from firesteel.analyses.clusters.points import Points
+from firesteel.analyses.intervals import Z
 from firesteel.kernels.examples import Matrix, dense, squared_norms
 from firesteel.kernels.merging import summed
 from firesteel.kernels.nearest import nearest
 
-_Z = 1.96  # for 95%
 _ROUNDING = 1e-12  # of the rows' scatter, below which an inertia is nothing
 
 
@@ -90,7 +90,7 @@ def measure(points: Points, centers: Sequence[np.ndarray], origin: np.ndarray) -
 
     count = int(found[0].rows.sum())
     means, squares = np.moveaxis(points.reduce(all_sums), -1, 0) / count
-    margins = _Z * np.sqrt(np.maximum(squares - means**2, 0) / max(1, count - 1))
+    margins = Z * np.sqrt(np.maximum(squares - means**2, 0) / max(1, count - 1))
     return [
         Cohesion(whole, origin, mean if np.count_nonzero(whole.rows) > 1 else None, *margin)
         for whole, mean, margin in zip(found, means[:, 0].tolist(), margins.tolist(), strict=True)

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firesteel.analyses.details.recommend import RatingError
+from firesteel.analyses.intervals import Z
 from firesteel.analyses.ratings.factors import Constants
 
 _ERRORS = ("rmse", "bias_rmse", "baseline_rmse", "mae", "baseline_mae")
 _GAINS = ("ndcg", "recall", "baseline_ndcg", "baseline_recall")
 _WITH_INTERVALS = {"rmse": np.inf, "mae": np.inf, "ndcg": 1.0, "recall": 1.0}  # and their ceilings
 _BANDS = 21
-_Z = 1.96  # for 95%
 
 
 class Outcomes(NamedTuple):
@@ -97,7 +97,7 @@ def _ratio(users: float, a: float, s: float, aa: float, a_s: float, ss: float) -
         return [a / s if users else None, None, None]
     ratio = a / s
     scatter = max(0.0, aa - 2 * ratio * a_s + ratio * ratio * ss)
-    margin = _Z * (scatter * users / (users - 1)) ** 0.5 / s
+    margin = Z * (scatter * users / (users - 1)) ** 0.5 / s
     return [ratio, max(0.0, ratio - margin), ratio + margin]
 
 

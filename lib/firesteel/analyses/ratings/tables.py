@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +14,7 @@ from firesteel.analyses.ratings.matrices import LISTS, SIDE, Matrices
 from firesteel.engine.budget import Budget
 
 _BYTES_PER_MEMBER = 8 << 10  # of a block, with a history, in pandas
-_FEWEST_MEMBERS, _MOST_MEMBERS = 16, 1 << 16
+_FEWEST_MEMBERS, _MOST_MEMBERS = 1 << 10, 1 << 16
 
 
 @dataclass(frozen=True)
@@ -64,15 +63,20 @@ class Tables:
         """Every block of users meets every block of items, and the best of their lists stay."""
         room = Budget.of(histories.sparkSession).bytes // _BYTES_PER_MEMBER
         size = min(max(room, _FEWEST_MEMBERS), _MOST_MEMBERS)
-        across, down = (side.count() // size + 1 for side in (self.users, self.items))
+        across, down = (side.count() // size + 1 for side in (histories, self.items))
         askers = histories.join(self.users.withColumn("user", F.col("id")), "user", "left")
         askers = askers.withColumns({"across": _one("user", across), "down": _each(down)})
         items = self.items.select("*", _each(across).alias("x"), _one("id", down).alias("y"))
-        rank = partial(_rank_block, self.constants, self.view, top)
+        items = items.toDF(*items.columns)  # new columns, since the askers may be these too
+        constants, view = self.constants, self.view
+
+        def rank(askers: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
+            return _rank_block(constants, view, top, askers, items)
+
         offers = askers.groupBy("across", "down").cogroup(items.groupBy("x", "y"))
         best_first = Window.partitionBy("user").orderBy(F.desc("score"), "item")
         return (
-            offers.applyInPandas(lambda left, right: rank(left, right), LISTS)
+            offers.applyInPandas(rank, LISTS)
             .withColumn("rank", F.row_number().over(best_first))
             .where(F.col("rank") <= top)
         )
