@@ -1,8 +1,11 @@
 """Public data sets read, with no options, to the figures that their makers publish."""
 
+import csv
 import json
 
 import pytest
+
+from firesteel.errors import DataError
 
 
 def slow(*values):
@@ -31,6 +34,19 @@ def slow(*values):
             1,
         ),
         ("graphs/snap/Wiki-Vote.txt.gz", (103_689, 2), "typeof(max(_c1))", "bigint"),
+        ("csv/clevercsv/imdb.csv", (100, 44), "count_if(title like 'Dr. Seltsam, oder%')", 1),
+        slow("csv/clevercsv/airedale.csv", (54, 8), "typeof(max(`Payment Date`))", "date"),
+        slow("csv/clevercsv/milk.csv", (379, 23), "typeof(max(_c1))", "string"),  # and 1 empty row
+        slow("json/earthquakes/earthquakes.json.gz", (1707, 4), "count(distinct id)", 1707),
+        slow("relational/nycflights13/airlines.csv", (16, 2), "count(distinct carrier)", 16),
+        slow("relational/nycflights13/airports.csv", (1458, 8), "count(distinct faa)", 1458),
+        slow("relational/nycflights13/planes.csv", (3322, 9), "count(distinct tailnum)", 3322),
+        slow(
+            "relational/nycflights13/weather.csv.gz",
+            (26_115, 15),
+            "count(distinct origin, time_hour)",
+            26_115,
+        ),
         slow("graphs/snap/facebook_combined.txt", (88_234, 2), "max(_c1)", 4038),
         slow(
             "relational/nycflights13/flights.csv.gz",
@@ -64,3 +80,35 @@ def test_csv_spectrum(real_data, load):
             for row in load(path).data.collect()
         ]
         assert found == json.loads((folder / "json" / f"{path.stem}.json").read_bytes()), path
+
+
+# Each of these stops with a message that names the option.
+POLLOCK_OPTIONS = {
+    "public-toilet-borough-grid.csv": {"footer": 0},
+    "workforce-management-information-dft_201706.csv": {"header_rows": 3},
+}
+RAGGED = "ResultsOR30x100-0.75_10.dat__m13.csv"  # even in its cleaned form
+
+
+def is_same(value, text):
+    if value is None or isinstance(value, str):
+        return (value or "").strip() == text.strip() or (value is None and text in ("NA", "N/A"))
+    return value == float(text.replace(",", ""))
+
+
+@pytest.mark.slow
+def test_pollock(real_data, load):
+    paths = sorted((real_data / "csv" / "pollock" / "csv").iterdir())
+    assert len(paths) == 16
+    for path in paths:
+        options = POLLOCK_OPTIONS.get(path.name, {})
+        for option in ["on_bad_rows"] if path.name == RAGGED else options:
+            with pytest.raises(DataError, match=f"`{option}`"):
+                load(path)
+        if path.name == RAGGED:
+            continue
+        with (path.parents[1] / "clean" / path.name).open(newline="", errors="replace") as file:
+            _, *clean = filter(any, csv.reader(file))
+        for row, cells in zip(load(path, **options).data.collect(), clean, strict=True):
+            assert len(row) == len(cells), path
+            assert all(map(is_same, row, cells)), (path, row, cells)

@@ -129,3 +129,14 @@ def test_only_a_written_table_is_replaced(spark, make, tmp_path, names):
 def test_refusals(spark, tmp_path, query, options, message):
     with pytest.raises(UsageError, match=message):
         fs.write(spark.sql(f"select {query}"), tmp_path / "t", **options)
+
+
+def test_one_named_file_replaces_the_old_one_only_when_it_is_whole(spark, make, tmp_path):
+    path = make("t.csv", "n\n1\n2\n3\n")
+    with pytest.raises(DataError, match="no twos"):
+        fs.write(spark.sql("select raise_error('no twos') || 'x' n"), path, one_file=True)
+    fs.write(fs.read(path).where("n > 1"), path, one_file=True)
+    assert path.read_text() == "n\n2\n3\n"
+    fs.write(spark.range(0, 4, 1, 2), tmp_path / "t.parquet", one_file=True)
+    assert fs.read(tmp_path / "t.parquet").collect() == [(0,), (1,), (2,), (3,)]
+    assert sorted(child.name for child in tmp_path.iterdir()) == ["t.csv", "t.parquet"]

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from datetime import date
+from pathlib import PurePath
 from typing import Any, Literal, Self
 
 import yaml
@@ -158,6 +159,11 @@ class ReadOptions(BaseModel):
         for text in texts.values():
             cls.of(**_mapping(text))
         return texts
+
+    @field_validator("save_schema", "schema_file", mode="before")
+    @classmethod
+    def _path_as_text(cls, path: Any) -> Any:
+        return str(path) if isinstance(path, PurePath) else path
 
     @field_validator("sep")
     @classmethod

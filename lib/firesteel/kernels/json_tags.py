@@ -119,7 +119,7 @@ def _word_end(text: np.ndarray, at: int, is_in_array: bool) -> tuple[int, int]:
         word, end = word << 8 | text[end], end + 1
     if word == _NULL:  # Arrow can misplace a null item that comes before any other
         return -1 if is_in_array else end, 0
-    return end if word == _TRUE or word == _FALSE else -1, _BOOLEAN_TAG
+    return end if word in (_TRUE, _FALSE) else -1, _BOOLEAN_TAG
 
 
 @compiled

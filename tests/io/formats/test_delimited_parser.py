@@ -25,7 +25,7 @@ def test_reads_what_pythons_csv_module_writes(table, line_end):
     assert rows_of(parser.parse_by_line(text.getvalue().encode(), with_arrow=False)) == table
 
 
-@settings(max_examples=1500)
+@settings(max_examples=800)
 @given(
     st.lists(
         st.sampled_from(

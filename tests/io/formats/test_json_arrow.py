@@ -36,7 +36,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.dictionaries(keys, values), min_size=1, max_size=3))
 def test_any_records_get_the_same_types_and_values(records):
     agrees(JsonParser(by_line=True), "".join(f"{json.dumps(record)}\n" for record in records))

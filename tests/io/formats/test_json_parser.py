@@ -89,3 +89,18 @@ def test_ids_as_keys_are_refused_before_they_fill_memory():
     text = "".join(f'{{"k{i % 9000}": 1}}\n' for i in range(9000))
     with pytest.raises(TooManyFields):
         JsonParser(by_line=True).parse(text.encode())
+
+
+def test_records_under_a_path_have_their_lines():
+    text = b'{"n": 2, "pages": [{"items": [\n{"x": 1},\n{"x": 2}]}, {"items": {"x": 3}}]}'
+    parsed = JsonParser(False, ("pages", "items")).parse(text)
+    assert (parsed.columns, parsed.line_of(1)) == ({"x": ["1", "2", "3"]}, 2)
+    (fault,) = JsonParser(False, ("page",)).parse(text).faults
+    assert "Did you mean 'pages'" in fault.cause
+
+
+def test_a_wrapped_list_is_pointed_out_and_can_be_flattened(make, load):
+    path = make("t.json", '{"data": {"items": [{"at": {"x.y": 1, "z": [2]}}, {"at": null}]}}')
+    assert "set `records` to data.items" in load(path).notes[0]
+    data = load(path, records="data.items", flatten=True).data
+    assert (data.columns, data.collect()) == (["at.x.y", "at.z"], [(1, [2]), (None, None)])

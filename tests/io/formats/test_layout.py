@@ -1,5 +1,6 @@
 import pytest
 
+from firesteel.errors import DataError
 from firesteel.io.formats.layout import sniff
 from firesteel.io.options import ReadOptions
 
@@ -65,3 +66,33 @@ def test_a_header_above_nothing_but_text_is_said_to_be_a_guess(make, load):
     source = load(make("pairs.csv", "alice,bob\ncarol,dave\n"))
 
     assert "taken for a header" in source.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ('n,note\n1,"say \\"hi\\""\n2,"D:\\x\\\\"\n', ['say "hi"', "D:\\x\\"]),
+        ("n,note\n1,a\\, b\n2,c\n", ["a, b", "c"]),
+        ('n,note\n1,"D:\\"\n2,c\n', ["D:\\", "c"]),
+    ],
+)
+def test_a_backslash_escapes_only_if_the_table_needs_that(text, cells):
+    dialect = sniff(text.encode(), "csv", ReadOptions()).dialect
+    assert [record.cells[1] for record in dialect.records(text.encode())] == ["note", *cells]
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        ("Trial 7\n\nmass,time\nkg,s\n1,2\n3,4\n", ["mass kg", "time s"]),
+        ("left,,right,\nx,y,x,y\n1,2,3,4\n", ["left x", "y", "right x", "y"]),
+    ],
+)
+def test_header_rows_are_joined(text, header):
+    layout = sniff(text.encode(), "csv", ReadOptions(header_rows=2))
+    assert (layout.header, text[layout.data_start]) == (header, "1")
+
+
+def test_a_row_of_units_is_not_taken_for_data(make, load):
+    with pytest.raises(DataError, match="Set `header_rows` to 2"):
+        load(make("t.csv", "item,mass\n,(kg)\ntea,1\nrum,2\n"))

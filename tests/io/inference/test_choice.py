@@ -152,7 +152,9 @@ def test_nulls_replace_the_usual_markers_in_every_column():
     assert found == {"n": [1, None], "job": [None, "NA"]}
 
 
-@pytest.mark.parametrize("texts", [["1", "2", "about 3"], ["$1.50", "$2"]])
+@pytest.mark.parametrize(
+    "texts", [["1", "2", "about 3"], ["$1.50", "$2"], ["(30)", "(1,200.50)", "7"]]
+)
 def test_numbers_that_stay_text_are_noted(texts):
     (note,) = infer({"x": texts})[1]
     assert "'x' is text" in note
@@ -165,9 +167,42 @@ def test_numbers_that_stay_text_are_noted(texts):
         ("string", "12", "12"),
         ("double", "12E3", 12000.0),
         ("decimal(9,2)", "12,50", Decimal("12.50")),
+        ("double", "($1,200.50)", -1200.5),
+        ("decimal(9,2)", "-12,50 €", Decimal("-12.50")),
+        ("int", "£-7", -7),
+        ("date", "45358", date(2024, 3, 7)),
+        ("timestamp_ntz", "45358.75", datetime(2024, 3, 7, 18)),
         ("date", "25/12/85", date(1985, 12, 25)),
         ("timestamp", "2024-03-10 02:30", datetime(2024, 3, 10, 2, 30, tzinfo=UTC)),
     ],
 )
 def test_declared_types(type, text, expected):
     assert values(text, types={"x": type}) == [expected]
+
+
+def test_amounts_in_two_currencies_are_never_one_number():
+    with pytest.raises(DataError, match="several ways"):
+        values("$1", "€1", types={"x": "double"})
+
+
+def test_a_spreadsheets_serial_dates_are_pointed_out():
+    found, (note,) = infer({"Order Date": ["45358"], "salary": ["45358"]})
+    assert found["Order Date"] == [45358]
+    assert "'Order Date'" in note
+    assert "the type date" in note
+
+
+@pytest.mark.parametrize(
+    ("odd", "type"),
+    [
+        ("7", pa.int64()),
+        ("007", pa.string()),
+        ("9223372036854775808", pa.decimal128(38, 0)),
+        ("0.5", pa.float64()),
+        ("0.12345678901234567", pa.decimal128(38, 18)),
+    ],
+)
+def test_one_odd_value_among_thousands_decides(odd, type):
+    texts = pa.array([str(n * 7919) for n in range(5000)] + [odd])
+    plans = plan_columns({"x": shape_of(texts, Rules())}, Judge(ReadOptions()))
+    assert plans["x"].type == type
