@@ -52,8 +52,20 @@ def bench(
 
     method = Method(scale, sides, repeats, patience, master, compile)
     for name in names or [name for name, workload in known.items() if workload.headline]:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
-            record = fresh_process.submit(measure, name, method).result()
+        record = _in_a_fresh_process(name, method)
+        _show(name, record)
+        _save(out, name, record)
+
+
+@app.command
+def memory(*names: str, out: Path = Path("out/benchmarks.json")) -> None:
+    """Add peak memory to workloads that have been timed: each side runs alone, in its own JVM."""
+    for name in names:
+        record = json.loads(out.read_text())["workloads"][name]
+        for side in {"firesteel", "stock"} & record["sides"].keys():
+            method = Method(record["scale"], [side], 1, 0, record["master"], compile=False)
+            alone = _in_a_fresh_process(name, method)["sides"][side]
+            record["sides"][side]["peak_bytes"] = alone["peak_bytes"]
         _show(name, record)
         _save(out, name, record)
 
@@ -73,13 +85,18 @@ def page(
     out.write_text(with_tables(out.read_text(), json.loads(results.read_text())))
 
 
+def _in_a_fresh_process(name: str, method: Method) -> dict[str, Any]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(measure, name, method).result()
+
+
 def _show(name: str, record: dict[str, Any]) -> None:
     print(f"{name}: {record['description']}, at scale {record['scale']:g}")
     for side, found in record["sides"].items():
         line = f"  {side:10}{found['seconds']:7.2f} s {found['runs']}"
-        line += (
-            f"  {found['peak_bytes'] / 2**30:.1f} GiB  {record['quality']} {found['quality']:.8g}"
-        )
+        line += f"  {record['quality']} {found['quality']:.8g}"
+        if "peak_bytes" in found:
+            line += f"  {found['peak_bytes'] / 2**30:.1f} GiB"
         if "first_seconds" in found:
             line += f"  first call {found['first_seconds']:.1f} s"
         if "speed_up" in found:

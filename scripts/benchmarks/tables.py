@@ -3,23 +3,29 @@
 import re
 from typing import Any
 
-_MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+from benchmarks.workload import all_workloads, by_topic
+
+_MARKED = re.compile(r"(<!-- table: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def with_tables(page: str, results: dict[str, Any]) -> str:
-    """`page` with a fresh table after `<!-- table: headline -->` and `<!-- table: shapes -->`."""
+    """`page` with a fresh table after each `<!-- table: headline -->` or `<!-- table: TOPICS -->`."""
 
     def fill(mark: re.Match[str]) -> str:
-        headline = mark[2] == "headline"
-        rows = [
-            _row(name, record)
-            for name, record in results["workloads"].items()
-            if record["headline"] == headline
-        ]
-        lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
+        records = results["workloads"]
+        rows = [_row(name, records[name]) for name in _names(mark[2]) if name in records]
+        columns = [column for column in rows[0] if any(row[column] for row in rows)]
+        lines = [columns, ["---"] * len(columns), *([row[c] for c in columns] for row in rows)]
         return mark[1] + "".join(f"| {' | '.join(line)} |\n" for line in lines) + mark[3]
 
     return _MARKED.sub(fill, page)
+
+
+def _names(topics: str) -> list[str]:
+    if topics == "headline":
+        return [name for name, workload in all_workloads().items() if workload.headline]
+    known = by_topic()
+    return [each.name for topic in topics.split() for each in known[topic] if not each.headline]
 
 
 def _row(name: str, record: dict[str, Any]) -> dict[str, str]:
@@ -41,12 +47,13 @@ def _row(name: str, record: dict[str, Any]) -> dict[str, str]:
         "stock / tuned, s": each(lambda found: f"{found['seconds']:.1f}", others),
         "speed-up": each(lambda found: f"**{found['speed_up']:.1f}x**", others),
         "target": each(
-            lambda found: f"{found['target']:g}x" if found["target"] else "none", others
+            lambda found: f"{found['target']:g}x", [found for found in others if found["target"]]
         ),
         "quality: ours / stock": f"{record['quality']} "
         + each(lambda found: f"{found['quality']:.6g}", compared)
         + held,
         "peak GiB: ours / stock": each(
-            lambda found: f"{found['peak_bytes'] / 2**30:.1f}", compared
+            lambda found: f"{found['peak_bytes'] / 2**30:.1f}",
+            [found for found in compared if "peak_bytes" in found],
         ),
     }

@@ -35,6 +35,8 @@ def measure(name: str, method: Method) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         if method.compile:
             os.environ["NUMBA_CACHE_DIR"] = scratch
+        if len(sides) > 1:  # or each collection would make the next run fault its heap in again
+            os.environ["SPARK_SUBMIT_OPTS"] = "-XX:MaxHeapFreeRatio=100"
         with Path(scratch, "spark.log").open("wb") as log:
             spark = fs.session({"spark.master": method.master, **workload.settings}, log=log)
         spark.sparkContext.setCheckpointDir(scratch)  # stock ALS and components need one
@@ -55,7 +57,7 @@ def _alternate(
         spark.catalog.clearCache()
 
     data = workload.data(spark, method.scale)
-    figures: dict[str, dict[str, Any]] = {side: {"runs": [], "peak_bytes": 0} for side in sides}
+    figures: dict[str, dict[str, Any]] = {side: {"runs": []} for side in sides}
     if OURS in sides:
         figures[OURS]["first_seconds"] = _timed(spark, workload.sides[OURS], data)[1]
     for _ in range(method.repeats):
@@ -65,7 +67,8 @@ def _alternate(
             inputs = _cached_rdds(spark).keys()
             result, seconds, peak = _timed(spark, workload.sides[side], data)
             found["runs"].append(seconds)
-            found["peak_bytes"] = max(found["peak_bytes"], peak)
+            if len(sides) == 1:  # a JVM keeps heap that another side grew
+                found["peak_bytes"] = max(found.get("peak_bytes", 0), peak)
             if "quality" not in found:
                 found["quality"] = float(workload.quality.measure(data, result))
             # What one side leaves cached must not crowd, or help, the next run.
@@ -81,7 +84,7 @@ def _cached_rdds(spark: SparkSession) -> dict[int, Any]:
 
 def _timed(spark: SparkSession, side: Any, data: Any) -> tuple[Any, float, int]:
     gc.collect()
-    spark._jvm.System.gc()  # also shrinks the heap, so that each run shows its own peak
+    spark._jvm.System.gc()
     time.sleep(0.3)
     with PeakMemory() as memory:
         started = time.perf_counter()
@@ -102,7 +105,6 @@ def _record(workload: Workload, method: Method, figures: dict[str, Any]) -> dict
             )
     return {
         "description": workload.description,
-        "headline": workload.headline,
         "scale": method.scale,
         "master": method.master,
         "first_call_compiles": method.compile,

@@ -38,10 +38,13 @@ class Workload:
     headline: bool = False  # the others are shapes that test how the speed-up carries over
 
 
-def all_workloads() -> dict[str, Workload]:
-    modules = pkgutil.iter_modules(workloads.__path__, f"{workloads.__name__}.")
+def by_topic() -> dict[str, list[Workload]]:
+    """A topic is a file in `workloads`."""
+    names = [module.name for module in pkgutil.iter_modules(workloads.__path__)]
     return {
-        workload.name: workload
-        for module in modules
-        for workload in importlib.import_module(module.name).WORKLOADS
+        name: importlib.import_module(f"{workloads.__name__}.{name}").WORKLOADS for name in names
     }
+
+
+def all_workloads() -> dict[str, Workload]:
+    return {workload.name: workload for topic in by_topic().values() for workload in topic}

@@ -284,7 +284,8 @@ def test_a_saved_pipeline_keeps_its_stages(spark, tmp_path, last):
     loaded = ml.Pipeline.load(str(tmp_path / "pipeline"))
 
     def described(each):
-        return type(each), each.uid, [(type(s), s.explainParams()) for s in each.getStages()]
+        stages = [(type(stage), stage._paramMap) for stage in each.getStages()]
+        return type(each), each.uid, stages
 
     assert described(loaded) == described(pipeline)
 

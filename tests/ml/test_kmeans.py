@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from pyspark.ml import clustering
 from sklearn import cluster
+from sklearn.preprocessing import normalize
 
 from firesteel.errors import DataError
 from firesteel.ml import KMeans
@@ -86,6 +87,23 @@ def test_unused_columns_of_wide_vectors_come_back_as_zeros(frame):
     centers = in_order(KMeans(k=2).fit(frame(rows, layout="sparse")).clusterCenters())
 
     assert_allclose(centers, [rows[:2].mean(axis=0), rows[2:].mean(axis=0)])
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "cosine"])
+def test_wide_sparse_centers_are_the_means_of_their_rows(frame, distance):
+    random = np.random.default_rng(2)
+    rows = random.random((300, 4000)) * (random.random((300, 4000)) < 0.02)
+    rows[:, :3] = random.normal(size=(300, 3)) * 5
+    df = frame(rows, layout="mixed", partitions=3)
+
+    model = KMeans(k=9, distanceMeasure=distance, tol=0, maxIter=100).fit(df)
+
+    clusters = np.array([row.prediction for row in model.transform(df).collect()])
+    scaled = normalize if distance == "cosine" else np.array
+    means = scaled([scaled(rows)[clusters == each].mean(axis=0) for each in range(9)])
+    cost = np.square(scaled(rows) - means[clusters]).sum() / (2 if distance == "cosine" else 1)
+    assert_allclose(model.clusterCenters(), means, atol=1e-12)
+    assert model.summary.trainingCost == pytest.approx(cost)
 
 
 def test_an_array_column_is_taken_as_vectors(spark):

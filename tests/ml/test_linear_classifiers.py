@@ -58,6 +58,27 @@ def test_wide_sparse_logistic_regression_finds_scikit_learns_model(frame):
     assert_allclose(model.coefficients.toArray(), expected.fit(wide, labels).coef_[0], atol=2e-3)
 
 
+@pytest.mark.parametrize(("width", "density"), [(8, 1), (200, 1), (5000, 0.004)])
+def test_the_shortcuts_for_large_data_reach_scikit_learns_objective(
+    frame, monkeypatch, width, density
+):
+    monkeypatch.setattr("firesteel.ml.linear_classifier._CHEAP_BYTES", 0)
+    monkeypatch.setattr("firesteel.ml.solvers.linear._WORTH_HALVING", 0)
+    x, labels, _ = problem(2, rows=600, width=width, density=density)
+    x /= np.geomspace(0.1, 30, width)
+
+    def objective(coefficients, intercept):
+        margins = (2 * labels - 1) * (x @ coefficients + intercept)
+        return np.logaddexp(0, -margins).mean() + coefficients @ coefficients / 120
+
+    df = frame(x, labels, layout="dense" if density == 1 else "sparse")
+    model = LogisticRegression(regParam=1 / 60, standardization=False).fit(df)
+
+    exact = linear_model.LogisticRegression(C=0.1, solver="newton-cg", tol=1e-10).fit(x, labels)
+    reached = objective(model.coefficients.toArray(), model.intercept)
+    assert reached == pytest.approx(objective(exact.coef_[0], exact.intercept_[0]), abs=1e-5)
+
+
 def test_the_binary_summary_has_its_curve_and_thresholds_apply(frame):
     df = frame(*problem(2))
 

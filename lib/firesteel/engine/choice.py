@@ -22,6 +22,7 @@ def choose(
     names = ("auto", "native", other_name)
     if engine not in names:
         raise UsageError(f"{algorithm} has no engine {engine!r}. {suggest(engine, names)}")
+    why = ""
     if engine != other_name:
         try:
             return native(), "native"
@@ -31,9 +32,8 @@ def choose(
                     f"{algorithm} cannot run natively: {reason}. Change that, or use engine=auto."
                 ) from None
             log.warning("%s hands over to %s: %s", algorithm, other_name, reason)
-            why = f"It could not run natively: {reason}."
-        try:
-            return stock(), other_name
-        except UsageError as refusal:
-            raise UsageError(f"{refusal} {why}") from None
-    return stock(), other_name
+            why = f" It could not run natively: {reason}."
+    try:
+        return stock(), other_name
+    except UsageError as refusal:
+        raise UsageError(f"{refusal}{why}") from None

@@ -1,7 +1,8 @@
 """Packing a DataFrame of features, labels and weights for an estimator."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,18 +29,28 @@ class Note(NamedTuple):
     width: int
     weight: float
     sparse: bool
+    surveyed: Any
 
 
-def pack_examples(workspace: Workspace, df: DataFrame, names: ExampleColumns) -> tuple[Blocks, int]:
-    """Blocks of `Examples`, of which there is at least one, and the number of features."""
+def pack_examples(
+    workspace: Workspace,
+    df: DataFrame,
+    names: ExampleColumns,
+    survey: Callable[[Examples], Any] | None = None,
+) -> tuple[Blocks, int]:
+    """Blocks of `Examples`, of which there is at least one, and the number of features.
+
+    Each block's note holds its `survey`, which saves a pass but must be small.
+    """
     require_columns(df, [names.features], "features column")
     selected = vector_parts(df, names.features)
     selected += [_numbers(df, names.label, "label")] if names.label else []
     selected += [_numbers(df, names.weight, "weight")] if names.weight else []
-    blocks = workspace.pack(df.select(selected), partial(_to_examples, names=names), note=_note)
+    to_block, note = partial(_to_examples, names=names), partial(_note, survey=survey)
+    blocks = workspace.pack(df.select(selected), to_block, note=note)
 
     require_rows(blocks.rows)
-    widths, weights, _ = zip(*blocks.notes, strict=True)
+    widths, weights, *_ = zip(*blocks.notes, strict=True)
     if not sum(weights):
         raise DataError(f"Every weight in {names.weight!r} is zero. Give some rows a weight.")
     return blocks, one_width(list(widths), names.features)
@@ -75,6 +86,6 @@ def _finite(table: pa.Table, role: str, name: str) -> np.ndarray:
     return values
 
 
-def _note(block: Examples) -> Note:
-    rows = block.features
-    return Note(rows.shape[1], float(block.weights.sum()), not isinstance(rows, np.ndarray))
+def _note(block: Examples, survey: Callable[[Examples], Any] | None) -> Note:
+    rows, weight = block.features, float(block.weights.sum())
+    return Note(rows.shape[1], weight, not isinstance(rows, np.ndarray), survey and survey(block))

@@ -80,6 +80,9 @@ class Folder:
             start += _padded(size)
         return pickle.loads(handle.outline, buffers=buffers)
 
+    def discard(self, handle: Handle) -> None:
+        self._path(handle.digest).unlink(missing_ok=True)
+
     def _path(self, digest: str) -> Path:
         disks = _disks()
         disk = disks[zlib.crc32(digest.encode()) % len(disks)]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesteel.kernels.examples import Examples, Matrix, dense
-from firesteel.kernels.jit import vectorised
+from firesteel.kernels.curvature import Measuring, curvature
+from firesteel.kernels.examples import Examples, Matrix
 from firesteel.kernels.merging import summed
+from firesteel.kernels.products import times, transposed_times
 
 _VALUES_AT_ONCE = 1 << 16  # a chunk of rows is read twice, the second time from the cache
 
@@ -54,13 +55,6 @@ def hinge(scores: np.ndarray, labels: np.ndarray) -> RowLosses:
     return RowLosses(np.maximum(shortfalls, 0), slopes[:, None], 1 / (1 + shortfalls**2) ** 2)
 
 
-class Scaling(NamedTuple):
-    """(x - centers) * factors is a standardised row."""
-
-    centers: np.ndarray
-    factors: np.ndarray
-
-
 class LossSums(NamedTuple):
     loss: float
     gradient: np.ndarray  # features by classes
@@ -74,27 +68,23 @@ def loss_sums(
     loss: Loss,
     coefficients: np.ndarray,
     intercepts: np.ndarray,
-    scaling: Scaling | None,
+    measuring: Measuring | None,
 ) -> LossSums:
-    """Weighted sums over the rows.
-
-    With a `scaling` they include the curvature: the sum of b z zᵀ, where b is a row's bend and z is
-    the standardised row with a 1 appended.
-    """
+    """Weighted sums over the rows. The gradient has the precision of the coefficients."""
     labels = block.labels
     assert labels is not None
 
     def sums_of(chunk: slice) -> LossSums:
         rows = block.features if chunk == slice(None) else block.features[chunk]
         weights = block.weights[chunk]
-        values, slopes, bends = loss(rows @ coefficients + intercepts, labels[chunk])
+        values, slopes, bends = loss(times(rows, coefficients) + intercepts, labels[chunk])
         slopes, bends = slopes * weights[:, None], bends * weights
         return LossSums(
             values @ weights,
-            rows.T @ slopes.astype(rows.dtype, copy=False),
+            transposed_times(rows, slopes.astype(coefficients.dtype, copy=False)),
             slopes.sum(axis=0),
             bends.sum(),
-            _curvature(rows, bends, scaling) if scaling else 0.0,
+            curvature(rows, bends, measuring) if measuring else 0.0,
         )
 
     return reduce(summed, map(sums_of, _chunks(block.features, coefficients.shape[1])))
@@ -107,26 +97,3 @@ def _chunks(rows: Matrix, classes: int) -> list[slice]:
     else:  # cut only to bound the scores, since each chunk's gradient is as wide as the model
         step = max(width, 64 * _VALUES_AT_ONCE // classes)
     return [slice(at, at + step) for at in range(0, count, step)] if step < count else [slice(None)]
-
-
-def _curvature(rows: Matrix, bends: np.ndarray, scaling: Scaling) -> np.ndarray:
-    gram = np.zeros((rows.shape[1] + 1,) * 2)
-    for start in range(0, len(bends), 2048):
-        chunk = slice(start, start + 2048)
-        scaled = _standardised(dense(rows[chunk]), np.sqrt(bends[chunk]), *scaling)
-        gram += scaled.T @ scaled
-    return gram
-
-
-@vectorised
-def _standardised(
-    rows: np.ndarray, lengths: np.ndarray, centers: np.ndarray, factors: np.ndarray
-) -> np.ndarray:
-    count, width = rows.shape
-    scaled = np.empty((count, width + 1), np.float32)
-    for i in range(count):
-        length = lengths[i] if lengths[i] > 1e-12 else 0.0  # float32's denormals are slow
-        for j in range(width):
-            scaled[i, j] = (rows[i, j] - centers[j]) * factors[j] * length
-        scaled[i, width] = length
-    return scaled

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesteel.kernels.examples import Examples, dense, squared
+from firesteel.kernels.examples import Examples, dense
 from firesteel.kernels.jit import compiled
 
 
@@ -19,7 +19,7 @@ def column_sums(block: Examples) -> ColumnSums:
     if isinstance(rows, np.ndarray):
         powers = _dense_powers(rows, weights)
     else:
-        powers = np.array([rows.T @ weights, squared(rows).T @ weights])
+        powers = _sparse_powers(rows.data, rows.indices, rows.indptr, weights, rows.shape[1]).T
     return ColumnSums(weights.sum(), weights @ weights, powers)
 
 
@@ -37,4 +37,17 @@ def _dense_powers(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         for j in range(len(row)):
             first[j] += weight * row[j]
             second[j] += weight * row[j] * row[j]
+    return powers
+
+
+@compiled
+def _sparse_powers(
+    values: np.ndarray, columns: np.ndarray, starts: np.ndarray, weights: np.ndarray, width: int
+) -> np.ndarray:
+    powers = np.zeros((width, 2))  # side by side, so that each value costs one cache miss
+    for i in range(len(weights)):
+        for at in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
+            column, weighted = np.uint32(columns[at]), weights[i] * values[at]
+            powers[column, 0] += weighted
+            powers[column, 1] += weighted * values[at]
     return powers

@@ -8,6 +8,7 @@ directly, so the answer does not depend on the rounding.
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from firesteel.kernels.examples import Matrix
 from firesteel.kernels.jit import compiled, vectorised
@@ -27,8 +28,7 @@ def in_chunks(rows: Matrix, centers: np.ndarray) -> Iterator[tuple[slice, np.nda
     """`nearest` for a few rows at a time, so that the caller finds them still in the cache."""
     if not isinstance(rows, np.ndarray):
         norms = np.einsum("ij,ij->i", centers, centers)
-        by_feature = np.ascontiguousarray(centers.T)
-        yield slice(None), *_search_sparse(rows.data, rows.indices, rows.indptr, by_feature, norms)
+        yield slice(None), *among_sparse(rows, centers, norms)
         return
 
     centers = np.array(centers, order="C")
@@ -45,6 +45,14 @@ def in_chunks(rows: Matrix, centers: np.ndarray) -> Iterator[tuple[slice, np.nda
             products = doubled @ _moved(chunk, origin).T
         best, margins = _best_two(products, norms)
         yield slice(start, start + step), best, _confirm(chunk, centers, reach, best, margins)
+
+
+def among_sparse(
+    rows: csr_array, centers: np.ndarray, norms: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`nearest`, given the centers' squared norms. Centers in Fortran order need no copy."""
+    by_feature = np.ascontiguousarray(centers.T)
+    return _search_sparse(rows.data, rows.indices, rows.indptr, by_feature, norms)
 
 
 @vectorised

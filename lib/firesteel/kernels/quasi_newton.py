@@ -20,16 +20,17 @@ _SUFFICIENT_FLATTENING = 0.9
 _MOST_TRIALS = 30
 _FLAT_GRADIENT = 1e-10
 # Measuring can cost several passes. Measuring more often saves one pass at most.
-_MEASURE_CURVATURE_AT = frozenset({4, 16, 64})
+_MEASURE_CURVATURE_AT = frozenset({3, 16, 64})
 
 
 class Evaluation(NamedTuple):
     value: float
     gradient: np.ndarray
     preconditioner: Preconditioner | None
+    newton: bool = False  # the preconditioner misses nothing here, so earlier steps teach nothing
 
 
-# Of a point, and whether a preconditioner is wanted.
+# Of a point, and whether a preconditioner is wanted. It may give one unasked.
 Objective = Callable[[np.ndarray, bool], Evaluation]
 
 
@@ -63,8 +64,10 @@ def minimise(
         direction = curvature.descent(slope)
         if l1 is not None:
             direction[direction * slope >= 0] = 0
-        converged = flat >= stopping.patience and -(slope @ direction) <= negligible
-        if converged or np.linalg.norm(slope) <= _FLAT_GRADIENT:
+        little_left = -(slope @ direction) <= negligible
+        if little_left and here.newton and stopping.patience <= 1:
+            return Minimum(point + direction, history)  # so short a step needs no checking
+        if (little_left and flat >= stopping.patience) or np.linalg.norm(slope) <= _FLAT_GRADIENT:
             break
 
         line = _Line(point, here.value, slope, direction, l1)
@@ -72,7 +75,7 @@ def minimise(
         if found is None:
             break
         moved, there = found
-        curvature.learn(moved - point, there.gradient - here.gradient, there.preconditioner)
+        curvature.learn(moved - point, there.gradient - here.gradient, there)
         flat = flat + 1 if here.value - there.value <= negligible else 0
         point, here = moved, there
         history.append(here.value)
@@ -86,9 +89,11 @@ class _Curvature:
         self._precondition = preconditioner
         self._pairs: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=memory)
 
-    def learn(self, step: np.ndarray, change: np.ndarray, fresh: Preconditioner | None) -> None:
-        self._precondition = fresh or self._precondition
-        if (sy := step @ change) > 1e-30:
+    def learn(self, step: np.ndarray, change: np.ndarray, there: Evaluation) -> None:
+        self._precondition = there.preconditioner or self._precondition
+        if there.newton:
+            self._pairs.clear()
+        elif (sy := step @ change) > 1e-30:
             self._pairs.append((step.astype(np.float32), change.astype(np.float32), sy))
 
     def descent(self, gradient: np.ndarray) -> np.ndarray:

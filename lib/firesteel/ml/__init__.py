@@ -18,6 +18,7 @@ _NATIVE = {
     "KMeans": "kmeans",
     "LinearSVC": "svc",
     "LogisticRegression": "logistic",
+    "Pipeline": "stages",
     "RandomForestClassifier": "trees.estimators",
     "RandomForestRegressor": "trees.estimators",
 }
@@ -41,7 +42,7 @@ _MIRRORED = (
 
 _ALSO_MIRRORED = ("common", "image", "param.shared", "tree", "wrapper")
 
-_AT_THE_TOP = ("Estimator", "Model", "Pipeline", "PipelineModel", "Transformer", "UnaryTransformer")
+_AT_THE_TOP = ("Estimator", "Model", "PipelineModel", "Transformer", "UnaryTransformer")
 
 __all__ = [*_NATIVE, *_OWN, *_AT_THE_TOP, *_MIRRORED]
 

@@ -22,7 +22,8 @@ from firesteel.ml.solvers.narrowing import narrowed
 
 log = logging.getLogger(__name__)
 
-_COPIES_OF_CENTERS = 4
+_COPIES_OF_CENTERS = 5
+_CHEAP_CENTERS = 256 << 10  # bytes that take no time to return
 _COPIES_OF_SAMPLE = 8
 _LARGEST_SAMPLE = 16 << 20  # thrice this is offered, and the JVM copies it several times over
 
@@ -65,7 +66,8 @@ class KMeans(NativeEstimator, clustering.KMeans):  # type: ignore[misc]
             blocks = blocks.derive(on_unit_sphere, self.getFeaturesCol())
         points = narrowed(blocks, width)
         blocks, origin = points.blocks, np.zeros(points.width)
-        if not cosine and any(note.sparse for note in packed[0].notes):
+        sparse = any(note.sparse for note in packed[0].notes)
+        if sparse and not cosine:
             blocks, origin = _near_the_origin(blocks, points.width)
 
         k = min(self.getK(), blocks.rows)
@@ -81,6 +83,7 @@ class KMeans(NativeEstimator, clustering.KMeans):  # type: ignore[misc]
             seeding_passes=0 if self.getInitMode() == "random" else self.getInitSteps(),
             sample_size=max(2 * k, min(max(4096, 20 * k), affordable)),
             restarts=self.getRestarts(),
+            running_totals=sparse and center_bytes > max(_CHEAP_CENTERS, 2 * blocks.rows),
             seed=self.getSeed(),
         )
         centers, cost, iterations = blocks.solve(lloyd.kmeans, settings, state=center_bytes)

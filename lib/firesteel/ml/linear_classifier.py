@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyspark.sql import DataFrame
 
-from firesteel.engine.examples import pack_examples
 from firesteel.engine.workspace import Workspace
 from firesteel.errors import DataError
-from firesteel.kernels import classes, linear
+from firesteel.kernels import linear
 from firesteel.kernels.quasi_newton import Stopping
-from firesteel.ml.attributes import declared_classes
+from firesteel.ml.classes import pack_classes
 from firesteel.ml.native import NativeEstimator
 from firesteel.ml.solvers.linear import LinearFit, Settings, fit_linear
 from firesteel.ml.solvers.narrowing import Narrowed, narrowed
@@ -30,16 +29,10 @@ class Packed(NamedTuple):
 
 class LinearClassifier(NativeEstimator):
     def _pack(self, workspace: Workspace, rows: DataFrame) -> Packed:
-        names = self._example_columns()
-        blocks, width = pack_examples(workspace, rows, names)
-        declared = declared_classes(rows, self.getOrDefault("labelCol"))
-        limit = declared or classes.MOST_CLASSES
-        weights = blocks.reduce(
-            classes.class_weights, limit, names.label, merge=classes.add_weights
+        blocks, width, weights = pack_classes(
+            workspace, rows, self._example_columns(), as_mllib=True
         )
-        weights = np.trim_zeros(weights, "b")  # as in MLlib, a row of no weight makes no class
-        unseen = (declared or len(weights)) - len(weights)
-        return Packed(narrowed(blocks, width), np.pad(weights, (0, unseen)))
+        return Packed(narrowed(blocks, width), weights)
 
     def _require_two_classes(self, class_weights: np.ndarray, fix: str) -> None:
         if len(class_weights) > 2:

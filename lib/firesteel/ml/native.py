@@ -4,13 +4,13 @@ import copy
 import logging
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Self, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from pyspark import SparkContext
 from pyspark.errors import IllegalArgumentException
 from pyspark.ml.linalg import Matrix, Vector, VectorUDT
-from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param import Param, Params
 from pyspark.ml.util import (
     DefaultParamsReader,
     DefaultParamsWriter,
@@ -23,17 +23,17 @@ from pyspark.sql import DataFrame
 
 from firesteel.engine.choice import choose
 from firesteel.engine.columns import require_columns
-from firesteel.engine.examples import ExampleColumns, pack_examples
-from firesteel.engine.resident import Resident
-from firesteel.engine.workspace import Workspace
-from firesteel.errors import NotNative, UsageError, suggest
-from firesteel.ml.grid import GridFits
+from firesteel.engine.params import HasEngine, refusal
+from firesteel.errors import NotNative, UsageError
+from firesteel.ml.packed import PackedEstimator
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
 _ROLES = ("features", "label", "weight", "user", "item", "rating")
+_EXECUTION_ONLY = (
+    *("aggregationDepth", "maxBlockSizeInMB", "solver", "cacheNodeIds", "maxMemoryInMB"),
+    *("checkpointInterval", "numUserBlocks", "numItemBlocks", "intermediateStorageLevel"),
+)
 
 
 def parameter(name: str, doc: str, converter: Any) -> Param:
@@ -41,38 +41,21 @@ def parameter(name: str, doc: str, converter: Any) -> Param:
     return Param(Params._dummy(), name, doc, converter)
 
 
-class NativeEstimator(JavaEstimator):
+class NativeEstimator(PackedEstimator, HasEngine, JavaEstimator):
     """Comes before the MLlib twin among the bases, and replaces only its fit.
 
     A fitted model's `engine` attribute names the engine that ran.
     """
 
-    engine = parameter("engine", "auto, native or mllib.", TypeConverters.toString)
-
     # Defaults of the further parameters that the twin lacks.
     _own_defaults: ClassVar[Mapping[str, Any]] = {}
-    _packed: Resident | None = None  # set while fitting a grid
 
     def __init__(self, **settings: Any):
         super().__init__()
-        self._setDefault(engine="auto", **self._own_defaults)
+        self._setDefault(**self._own_defaults)
         if self.hasParam("seed"):
             self._setDefault(seed=0)  # MLlib's is a string's hash, which differs in each process
         self.setParams(**settings)
-
-    def setParams(self, **settings: Any) -> Self:
-        known = [param.name for param in self.params]
-        for name in settings.keys() - known:
-            raise UsageError(
-                f"{type(self).__name__} has no parameter {name!r}. {suggest(name, known)}"
-            )
-        return self._set(**{name: value for name, value in settings.items() if value is not None})
-
-    def setEngine(self, value: str) -> Self:
-        return self._set(engine=value)
-
-    def getEngine(self) -> str:
-        return self.getOrDefault(self.engine)
 
     def clear(self, param: Param) -> None:
         (Params if param.name in self._own_params else JavaEstimator).clear(self, param)
@@ -90,37 +73,12 @@ class NativeEstimator(JavaEstimator):
     def _own_params(self) -> set[str]:
         return {"engine", *self._own_defaults}
 
-    def fitMultiple(self, dataset: DataFrame, paramMaps: Sequence[Any]) -> Iterator[Any]:
-        """Packs `dataset` once for the whole grid, unless the grid varies the columns."""
-        varied = {
-            param.name for settings in paramMaps for param in settings if param.parent == self.uid
-        }
-        if any(name.endswith("Col") for name in varied):
-            return super().fitMultiple(dataset, paramMaps)
-        estimator = self.copy()
-        estimator._packed = Resident(dataset, self.copy()._pack)
-        return GridFits(
-            lambda index: estimator.fit(dataset, paramMaps[index]),
-            len(paramMaps),
-            release=estimator._packed.release,
-        )
-
-    def _pack(self, workspace: Workspace, rows: DataFrame) -> Any:
-        """What `_run` works on. Of the parameters, it may depend only on the columns' names."""
-        return pack_examples(workspace, rows, self._example_columns())
-
-    def _run(self, dataset: DataFrame, work: Callable[[Any], T]) -> T:
-        if self._packed:
-            return self._packed.use(work)
-        with Resident(dataset, self._pack) as packed:
-            return packed.use(work)
-
     @abstractmethod
     def _fit_native(self, dataset: DataFrame) -> Any:
         """Fit on the engine, or raise NotNative with the reason."""
 
     def _fit_mllib(self, dataset: DataFrame) -> Any:
-        return super()._fit(dataset)
+        return JavaEstimator._fit(self, dataset)
 
     def _fit(self, dataset: DataFrame) -> Any:
         self._check_ranges()
@@ -130,6 +88,9 @@ class NativeEstimator(JavaEstimator):
             for name in filter(None, map(self._column, _ROLES)):
                 if _is_nested(name, dataset):
                     raise NotNative(f"the column {name!r} is a field of a struct")
+            for name in _EXECUTION_ONLY:
+                if self.hasParam(name) and self.isSet(name):
+                    log.info("%s only steers MLlib's execution, so here it changes nothing", name)
             return self._fit_native(dataset)
 
         model, engine = choose(
@@ -149,11 +110,7 @@ class NativeEstimator(JavaEstimator):
             refused = re.search(r"parameter (\w+) given invalid value", str(error))
             if not refused:
                 raise
-            param = self.getParam(refused[1])
-            raise UsageError(
-                f"{type(self).__name__} cannot take {param.name}={self.getOrDefault(param)!r}. "
-                f"{param.name}: {param.doc}"
-            ) from None
+            raise refusal(self, refused[1], self.getOrDefault(refused[1])) from None
 
     def _check_columns(self, dataset: DataFrame) -> None:
         """Refuse before the fit what the model's `transform` would refuse after it."""
@@ -176,7 +133,7 @@ class NativeEstimator(JavaEstimator):
             )
 
     def _to_java(self) -> Any:
-        """Spark saves a Pipeline's or a grid search's estimators in the JVM, as their twins."""
+        """Spark saves a grid search's estimators in the JVM, as their twins."""
         lost = sorted(filter(self.isSet, self._own_params))
         without = f", without its {' and '.join(lost)}" if lost else ""
         log.warning("Spark saves this %s as MLlib's%s", type(self).__name__, without)
@@ -189,15 +146,6 @@ class NativeEstimator(JavaEstimator):
             JavaEstimator._transfer_params_to_java(twin)
         finally:
             twin._java_obj = None  # or the copy's finaliser would detach the JVM object
-
-    def _example_columns(self) -> ExampleColumns:
-        features = self.getOrDefault("featuresCol")
-        return ExampleColumns(features, self._column("label"), self._column("weight"))
-
-    def _column(self, role: str) -> str | None:
-        param = f"{role}Col"
-        defined = self.hasParam(param) and self.isDefined(param)
-        return (self.getOrDefault(param) or None) if defined else None
 
     def _adopt(self, model: Any) -> Any:
         """Give a model that was built by hand this estimator's parameters, as a fit would."""
@@ -217,7 +165,11 @@ class _Reader(DefaultParamsReader):
     def load(self, path: str) -> Any:
         if not self.loadMetadata(path, self.sc)["class"].startswith("org.apache.spark."):
             return super().load(path)
-        twin: Any = next(base for base in self.cls.__mro__ if not issubclass(base, NativeEstimator))
+        twin: Any = next(
+            base
+            for base in self.cls.__mro__
+            if base.__module__.startswith("pyspark") and hasattr(base, "load")
+        )
         stock = twin.load(path)
         return self.cls(**{param.name: value for param, value in stock._paramMap.items()})
 

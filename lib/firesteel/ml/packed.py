@@ -7,9 +7,9 @@ from pyspark.ml import Estimator
 from pyspark.sql import DataFrame
 
 from firesteel.engine.examples import ExampleColumns, pack_examples
+from firesteel.engine.params import set_checked
 from firesteel.engine.resident import Resident
 from firesteel.engine.workspace import Workspace
-from firesteel.errors import UsageError, suggest
 from firesteel.ml.grid import GridFits
 
 T = TypeVar("T")
@@ -19,12 +19,14 @@ class PackedEstimator(Estimator):
     _packed: Resident | None = None  # set while fitting a grid
 
     def setParams(self, **settings: Any) -> Self:
-        known = [param.name for param in self.params]
-        for name in settings.keys() - known:
-            raise UsageError(
-                f"{type(self).__name__} has no parameter {name!r}. {suggest(name, known)}"
-            )
-        return self._set(**{name: value for name, value in settings.items() if value is not None})
+        """As in MLlib, None leaves a parameter as it is."""
+        given = {
+            name: value
+            for name, value in settings.items()
+            if value is not None or not self.hasParam(name)
+        }
+        set_checked(self, given)
+        return self
 
     def fitMultiple(self, dataset: DataFrame, paramMaps: Sequence[Any]) -> Iterator[Any]:
         """Packs `dataset` once for the whole grid, unless the grid varies the columns."""

@@ -4,12 +4,12 @@ import logging
 from typing import Any, Self
 
 from pyspark.ml import Estimator
-from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
 from firesteel.engine.choice import choose
-from firesteel.errors import DataError, UsageError, suggest
+from firesteel.engine.params import HasEngine, set_checked
+from firesteel.errors import DataError
 from firesteel.text import counting, stages
 from firesteel.text.model import TfIdfModel
 from firesteel.text.params import TfIdfParams
@@ -21,28 +21,19 @@ class NoTerms(DataError):
     """No term is common enough to be a feature."""
 
 
-class TfIdf(Estimator[TfIdfModel], TfIdfParams, DefaultParamsReadable, DefaultParamsWritable):
+class TfIdf(
+    Estimator[TfIdfModel], TfIdfParams, HasEngine, DefaultParamsReadable, DefaultParamsWritable
+):
     """Turns text, or arrays of tokens, into sparse TF-IDF vectors. See `explainParams()`."""
 
     __module__ = "firesteel.text"  # Spark saves this path
 
-    engine = Param(Params._dummy(), "engine", "auto, native or mllib.", TypeConverters.toString)
-
     def __init__(self, **settings: Any):
         super().__init__()
-        self._setDefault(engine="auto")
         self.setParams(**settings)
 
     def setParams(self, **settings: Any) -> Self:
-        for name, value in settings.items():
-            if not self.hasParam(name):
-                known = [param.name for param in self.params]
-                raise UsageError(f"TfIdf has no parameter {name!r}. {suggest(name, known)}")
-            try:
-                self._set(**{name: value})
-            except TypeError:
-                doc = self.getParam(name).doc
-                raise UsageError(f"TfIdf cannot take {name}={value!r}. {name}: {doc}") from None
+        set_checked(self, settings)
         return self
 
     def _fit(self, dataset: DataFrame) -> TfIdfModel:
@@ -57,7 +48,7 @@ class TfIdf(Estimator[TfIdfModel], TfIdfParams, DefaultParamsReadable, DefaultPa
             return counting.count_vocabulary(documents, recipe, size, fewest)
 
         frequencies, engine = choose(
-            self._get("engine"), "TfIdf", native, mllib=lambda: stages.count(self, documents)
+            self.getEngine(), "TfIdf", native, mllib=lambda: stages.count(self, documents)
         )
         model = TfIdfModel(frequencies, engine)
         model._set(**{param.name: self._get(param.name) for param in model.params})

@@ -72,6 +72,12 @@ WORKLOADS = [
         partial(term_vectors, rows=200_000, features=2**16, classes=20),
         k=20,
     ),
+    kmeans(
+        "kmeans-sparse-unit",
+        "k-means, the same documents as vectors of length 1",
+        partial(term_vectors, rows=200_000, features=2**16, classes=20, unit=True),
+        k=20,
+    ),
     kmeans("kmeans-200k", "k-means, 200k x 32, k 50", partial(blobs, rows=200_000), k=50),
     kmeans(
         "kmeans-partitions",

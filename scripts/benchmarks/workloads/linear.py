@@ -32,11 +32,16 @@ def labelled(
 
 
 def term_vectors(
-    spark: SparkSession, scale: float, rows: int, features: int, classes: int = 2
+    spark: SparkSession,
+    scale: float,
+    rows: int,
+    features: int,
+    classes: int = 2,
+    unit: bool = False,
 ) -> DataFrame:
     """Hashed TF-IDF of the generated documents' words and pairs."""
     texts = documents(spark, rows * scale, classes)
-    tfidf = TfIdf(inputCol="text", ngrams=(1, 2), numFeatures=features, idf="mllib")
+    tfidf = TfIdf(inputCol="text", ngrams=(1, 2), numFeatures=features, idf="mllib", normalize=unit)
     return cached(tfidf.fit(texts).transform(texts).select("features", "label"))
 
 

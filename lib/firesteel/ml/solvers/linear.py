@@ -13,12 +13,15 @@ import numpy as np
 
 from firesteel.engine.blocks import Blocks, Passes
 from firesteel.kernels import linear, quasi_newton
+from firesteel.kernels.curvature import Measuring
 from firesteel.kernels.examples import in_single_precision
 from firesteel.kernels.quasi_newton import Evaluation, Preconditioner
 from firesteel.ml.solvers.columns import Columns, column_statistics
 
 # Up to here the whole curvature matrix costs less than the passes that it saves.
 _WIDEST_GRAM = 1024
+_CHEAP_GRAM = 128  # and up to here, so does measuring it at every step
+_FEWEST_MEASURED, _MEASURED_PER_FEATURE = 50_000, 30  # rows, for the curvature matrix
 _WORTH_HALVING = 8 << 20
 _FLOAT32_TOL = 1e-7
 _LEAST_CURVATURE = 1e-6  # of the largest; float32's rounding lies below
@@ -51,7 +54,8 @@ def fit_linear(examples: Blocks, width: int, settings: Settings) -> LinearFit:
         and settings.stopping.tol >= _FLOAT32_TOL
         and not columns.far_from_zero[columns.deviations > 0].any()
     )
-    if single:
+    one_sparse_score = len(settings.intercepts) == 1 and examples.nbytes < examples.rows * width
+    if single and not one_sparse_score:  # those passes are no slower on the rows as they are
         examples = examples.derive(in_single_precision)
     precision = np.dtype(np.float32 if single else np.float64)
     state = precision.itemsize * width * len(settings.intercepts)
@@ -84,11 +88,15 @@ class _Problem:
         # As in MLlib, a constant feature gets no coefficient.
         varies = columns.deviations > 0
         factors = np.divide(1, columns.deviations, out=np.zeros(width), where=varies)
-        self._scaling = linear.Scaling(columns.means * settings.fit_intercept, factors)
+        share = max(_FEWEST_MEASURED, _MEASURED_PER_FEATURE * width) / examples.rows
+        self._scaling = Measuring(columns.means * settings.fit_intercept, factors, share)
         self.penalised = np.append(varies if settings.standardise else factors, 0.0)
         self._ridge = settings.l2 * self.penalised**2
         self._free = np.append(varies, settings.fit_intercept)
         self._whole_curvature = width <= _WIDEST_GRAM and not settings.l1
+        # Other losses have kinks, or a curvature that is only averaged over the classes.
+        self._newton = self._whole_curvature and settings.loss is linear.logistic
+        self._always_measure = self._newton and width <= _CHEAP_GRAM
 
     def unscaled(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         coefficients = point[:-1] * self._scaling.factors[:, None]
@@ -96,7 +104,8 @@ class _Problem:
 
     def evaluate(self, flat: np.ndarray, measure: bool) -> Evaluation:
         point, weight = flat.reshape(self.shape), self._columns.weight
-        centers, factors = self._scaling
+        centers, factors, _ = self._scaling
+        measure = measure or self._always_measure
         scaling = self._scaling if measure and self._whole_curvature else None
         coefficients, intercepts = self.unscaled(point)
         state = (self._settings.loss, coefficients.astype(self._precision), intercepts, scaling)
@@ -109,7 +118,8 @@ class _Problem:
         by_feature *= factors[:, None] / weight
         gradient[:-1] += by_feature
         gradient[-1] = sums.intercept_gradient / weight * self._settings.fit_intercept
-        return Evaluation(value, gradient.ravel(), self._preconditioner(sums) if measure else None)
+        preconditioner = self._preconditioner(sums) if measure else None
+        return Evaluation(value, gradient.ravel(), preconditioner, measure and self._newton)
 
     def _preconditioner(self, sums: linear.LossSums) -> Preconditioner:
         weight, shape, free = self._columns.weight, self.shape, self._free

@@ -12,6 +12,7 @@ from firesteel.kernels import seeding
 from firesteel.kernels.examples import Examples
 from firesteel.kernels.kmeans import ClusterTotals, cluster_totals
 from firesteel.kernels.nearest import nearest
+from firesteel.ml.solvers.running_totals import RunningTotals
 
 _SEEDINGS_TRIED = 3
 _ROUNDS_ON_SAMPLE = 10
@@ -26,6 +27,7 @@ class Settings:
     seeding_passes: int  # 0 picks rows at random
     sample_size: int
     restarts: int
+    running_totals: bool  # of the rows that move, where those are much less than the centers
     seed: int
 
 
@@ -43,9 +45,12 @@ def kmeans(points: Passes, settings: Settings) -> Clustering:
     def totals(centers: np.ndarray) -> ClusterTotals:
         return points.reduce(cluster_totals, centers, returns=centers.nbytes)
 
-    starts = (_first_centers(sample, settings, random) for _ in range(settings.restarts))
-    runs = (lloyd(totals, start, sample, settings, settings.max_iter) for start in starts)
-    return min(runs, key=lambda run: run.cost)
+    def one_run() -> Clustering:
+        totals_for = RunningTotals(points) if settings.running_totals else totals
+        start = _first_centers(sample, settings, random)
+        return lloyd(totals_for, start, sample, settings, settings.max_iter)
+
+    return min((one_run() for _ in range(settings.restarts)), key=lambda run: run.cost)
 
 
 def lloyd(
@@ -63,7 +68,8 @@ def lloyd(
         totals = totals_for(centers)
         previous, centers = centers, _means(totals, centers, sample, settings.spherical)
         cost, iterations = totals.cost, iterations + 1
-        if np.square(centers - previous).sum(axis=1).max() <= settled:
+        steps = centers - previous
+        if np.einsum("ij,ij->i", steps, steps).max() <= settled:
             break
     return Clustering(centers, cost, iterations)
 
