@@ -91,7 +91,7 @@ def test_pairs(df, rows):
         ({}, UsageError, "Say what to compare"),
         ({"by": "arm", "method": "anva"}, UsageError, "Did you mean 'anova'"),
         ({"by": "group", "alternative": "less"}, UsageError, "alternative has no meaning"),
-        ({"by": "x"}, DataError, "does not make groups"),
+        ({"by": "x"}, DataError, "too many to make groups"),
     ],
 )
 def test_refusals(df, options, error, words):

@@ -74,7 +74,8 @@ def test_the_start_of_a_tail_is_found_among_many_values(spark):
     df = spark.range(0, 200_000, 1, 4).selectExpr(f"20 * pow({u}, if(id % 2 = 0, 1, -1/1.5)) as x")
     ours, x = fs.stats.fit_distribution(df, "x", "power-law"), df.toPandas().x
     start = ours.parameters["x_min"]
-    assert 19.5 < start < 30
+    assert start > 19.5
+    assert ours.effect_size < 1.1 * fit_power_law(*np.unique(x, return_counts=True)).distance
     shape, _, _ = stats.pareto.fit(x[x >= start], floc=0, fscale=start)
     assert ours.estimate == pytest.approx(shape + 1, rel=1e-9)
     assert ours.p_value > 0.01

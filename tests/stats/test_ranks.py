@@ -5,7 +5,7 @@ from scipy import stats
 import firesteel as fs
 from firesteel.errors import DataError
 from firesteel.stats.question import Question
-from firesteel.stats.ranking import ranked
+from firesteel.stats.ranking import Ranking, ranked
 from firesteel.stats.ranks import mann_whitney_outcome
 from firesteel.stats.samples import select
 from firesteel.stats.shapes import ks_outcome
@@ -68,6 +68,13 @@ def test_a_refusal_leaves_nothing_cached(spark, df):
     with pytest.raises(DataError, match="'v' holds infinite values"):
         fs.stats.mann_whitney(df.selectExpr("double('inf') as v", "arm"), "v", "arm")
     assert set(spark.sparkContext._jsc.getPersistentRDDs()) <= before
+
+
+def test_an_input_that_changes_is_refused(df):
+    with ranked(select(df, "y")) as before, ranked(select(df, "x")) as after:
+        mismatched = Ranking(before.sample, after.ranges)
+        with pytest.raises(DataError, match="got other rows"):
+            mismatched.quantiles([0.5])
 
 
 @pytest.mark.slow

@@ -94,7 +94,7 @@ def _with_ranks(rows: DataFrame, source: DataFrame, name: str) -> DataFrame:
     cuts = source.approxQuantile(name, np.linspace(0, 1, bands + 1)[1:-1].tolist(), 0.01)
     value = F.col(name) + 0.0  # -0.0 becomes 0.0
     band = F.size(F.filter(F.lit(sorted(set(cuts))), lambda cut: cut < value))
-    sizes = dict(source.groupBy(band.alias("band")).count().collect())
+    sizes = {row[0]: row[1] for row in source.groupBy(band.alias("band")).count().collect()}
     below = np.cumsum([0.0, *(sizes.get(number, 0) for number in range(bands))]).tolist()
     window = Window.partitionBy("band").orderBy(value)
     rank = (F.rank().over(window) + F.count("*").over(window)) / 2

@@ -19,6 +19,7 @@ from firesteel.engine.packing import over_tables
 from firesteel.engine.placement import raise_mistakes
 from firesteel.engine.session import in_effect
 from firesteel.engine.workspace import census
+from firesteel.errors import DataError
 from firesteel.kernels.statistics import ranks, tallies
 from firesteel.kernels.statistics.moments import GroupMoments
 from firesteel.stats.samples import Sample, Selection
@@ -39,10 +40,17 @@ class Ranking:
         """`kernel(range, *state)` for each range, from the lowest values up."""
         in_use = census()
 
-        def task(parts: Any) -> Iterator[T]:
-            return tasks.guarded(in_use, (), (kernel(part, *state) for part in parts))
+        def task(parts: Any) -> Iterator[tuple[list[int], T]]:
+            results = ((ranks.sizes(part), kernel(part, *state)) for part in parts)
+            return tasks.guarded(in_use, (), results)
 
-        return self.ranges.mapPartitions(task).collect()
+        sizes, results = zip(*self.ranges.mapPartitions(task).collect(), strict=True)
+        if np.sum(sizes, axis=0).tolist() != self.sample.sizes:
+            raise DataError(
+                "Spark had to compute the input again, and got other rows. Save it, or cache it, "
+                "and test that."
+            )
+        return list(results)
 
     def at(self, wanted: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each group, its values at the `wanted` ranks, which count from 0."""

@@ -63,7 +63,7 @@ class Plan:
             return Choice(self.method, _ASKED)
         if sample.by is None:
             return Choice("t-test", "There is one set of numbers, and a mean to test.")
-        _require_groups(sample.by, len(sample.groups), sample.n)
+        _require_repeats(sample.by, len(sample.groups), sample.n)
         two = len(sample.groups) == 2
         if self.mean is None and (doubt := _doubt_about_means(sample)):
             return Choice("mann-whitney" if two else "kruskal", f"{doubt}, so ranks are safer.")
@@ -77,7 +77,8 @@ class Plan:
     def for_categories(self, counts: Counts) -> Choice:
         if self.method != "auto":
             return Choice(self.method, _ASKED)
-        _require_groups(str(counts.by), len(counts.labels), counts.n)
+        _require_repeats(str(counts.by), len(counts.labels), counts.n)
+        _require_repeats(counts.value, len(counts.levels), counts.n)
         one_share = self.positive is not None or self.question.alternative != "two-sided"
         opening = f"{counts.value!r} holds categories"
         if is_sparse(counts) and (one_share or counts.table.shape == (2, 2)):
@@ -116,9 +117,9 @@ def _doubt_about_means(sample: Sample) -> str | None:
     return None
 
 
-def _require_groups(by: str, groups: int, rows: int) -> None:
-    if groups > max(12, rows / 2):
+def _require_repeats(name: str, values: int, rows: int) -> None:
+    if values > max(12, rows / 2):
         raise DataError(
-            f"{by!r} has {groups:,} different values in {rows:,} rows, so it does not make groups. "
+            f"{name!r} has {values:,} different values in {rows:,} rows, too many to make groups. "
             "Name a column of categories, or put its values in bands first."
         )

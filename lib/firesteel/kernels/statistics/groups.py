@@ -13,6 +13,7 @@ from firesteel.errors import DataError
 T = TypeVar("T")
 
 MOST_GROUPS = 10_000
+_LARGEST = 1e70  # Welch's tests need fourth powers
 
 
 def is_label(label: Any) -> bool:
@@ -28,9 +29,10 @@ def numbers(column: pa.ChunkedArray, name: str) -> np.ndarray:
 
 
 def without_infinity(values: np.ndarray, name: str) -> np.ndarray:
-    if np.isinf(values).any():
+    if (np.abs(values) > _LARGEST).any():
         raise DataError(
-            f"The column {name!r} holds infinite values. Filter them out, or make them null."
+            f"The column {name!r} holds infinite values, or ones beyond {_LARGEST:g}. "
+            "Filter them out, make them null, or take logarithms."
         )
     return values
 

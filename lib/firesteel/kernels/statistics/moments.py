@@ -40,7 +40,7 @@ class Moments(NamedTuple):
 
     @property
     def skewness(self) -> float:
-        return self.n**0.5 * self.cubes / self.squares**1.5 if self.squares else 0.0
+        return self.cubes / self.squares * (self.n / self.squares) ** 0.5 if self.squares else 0.0
 
     def above(self, other: "Moments") -> float:
         """This mean less the other's."""
