@@ -13,7 +13,10 @@ from benchmarks.workload import Quality, Workload
 from benchmarks.workloads.als import Split, ratings
 
 _RATINGS = 500_000
-_RMSE = RegressionEvaluator(labelCol="rating")
+
+
+def _error(scored: DataFrame) -> float:
+    return RegressionEvaluator(labelCol="rating").evaluate(scored)
 
 
 def _ours(data: Split) -> Any:
@@ -31,9 +34,9 @@ def _stock(data: Split) -> Any:
 
     train, validation, test = data.train.randomSplit([0.72, 0.08, 0.2], seed=0)
     penalty = min(
-        (0.05, 0.1, 0.2), key=lambda each: _RMSE.evaluate(fit(train, each, 6).transform(validation))
+        (0.05, 0.1, 0.2), key=lambda each: _error(fit(train, each, 6).transform(validation))
     )
-    _RMSE.evaluate(fit(train.union(validation), penalty, 10).transform(test))
+    _error(fit(train.union(validation), penalty, 10).transform(test))
     model = fit(data.train, penalty, 10)
     offers = model.recommendForAllUsers(50).select("user", F.inline("recommendations"))
     rank = F.row_number().over(Window.partitionBy("user").orderBy(F.desc("rating")))
@@ -45,7 +48,7 @@ def _stock(data: Split) -> Any:
 def _rmse(data: Split, model: Any) -> float:
     """On ratings that neither side has met, by users and of items that both know."""
     known = data.test.join(data.train, "user", "semi").join(data.train, "item", "semi")
-    return _RMSE.evaluate(model.transform(known))
+    return _error(model.transform(known))
 
 
 WORKLOADS = [
