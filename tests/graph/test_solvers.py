@@ -261,6 +261,7 @@ def test_louvain_is_as_good_as_igraphs(draw, count):
     graph = graph.permute_vertices(np.random.default_rng(1).permutation(graph.vcount()).tolist())
     theirs = np.mean([graph.community_multilevel().modularity for _ in range(3)])
 
-    found = merge_levels(sharded(graph.get_edgelist(), count, graph.vcount()), 1.0, 0)
+    ours = sharded(graph.get_edgelist(), count, graph.vcount())
+    found = [merge_levels(ours, 1.0, seed).tolist() for seed in range(3)]
 
-    assert graph.modularity(found.tolist()) > theirs - 0.01
+    assert np.mean(list(map(graph.modularity, found))) > theirs - 0.01

@@ -37,7 +37,7 @@ class SimpleGraph:
         """Each vertex's triangles, and its neighbours."""
         graph = self._graph
         room = min(SINGLE_TASK_BYTES, graph.workspace.budget.bytes * 8 // _BYTES_PER_EDGE)
-        if found := graph.blocks.solve(_corners_if_together, graph.size, up_to=room):
+        if found := graph.blocks.solve(_corners_if_together, self._rank, up_to=room):
             return found
         triangles = self._gather(self._trios, kernels.count, graph.size)
         return triangles, self._gather(self._cells, kernels.neighbours)
@@ -75,9 +75,9 @@ class SimpleGraph:
         return mailbox.gather(kernel, self._colours, *state)[self._rank].astype(np.int64)
 
 
-def _corners_if_together(passes: Passes, size: int) -> tuple[np.ndarray, np.ndarray] | None:
+def _corners_if_together(passes: Passes, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     on_the_driver = isinstance(passes, Blocks)
-    return None if on_the_driver else kernels.count_whole(passes.map(lambda block: block), size)
+    return None if on_the_driver else kernels.count_whole(passes.map(lambda block: block), rank)
 
 
 def _colours(graph: NativeGraph) -> int:

@@ -56,6 +56,8 @@ class StockGraph(Layouts):
     def spread_least(self, vertices: DataFrame, edges: DataFrame) -> DataFrame:
         """`(id, least)`: the least `start` of any vertex plus the `cost` of a path from it."""
         pregel = _graphframe(vertices, edges).pregel
+        if hasattr(pregel, "required_edge_columns"):  # versions without it pass every column
+            pregel = pregel.required_edge_columns("cost")
         offer, held = pregel.src("least") + pregel.edge("cost"), pregel.dst("least")
         found = (
             pregel.withVertexColumn("least", F.col("start"), F.least("least", pregel.msg()))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firesteel.kernels.graphs.edges import EdgeBlock, read_only
-from firesteel.kernels.graphs.messages import Messages, add_up, degrees
+from firesteel.kernels.graphs.messages import Messages, add_up
 from firesteel.kernels.jit import compiled
 
 
@@ -144,9 +144,9 @@ def count_mutual(trio: tuple[int, list[Cell]], colours: int, size: int) -> Messa
     return _by_rank(list(found.items()), colours)
 
 
-def count_whole(blocks: list[EdgeBlock], size: int) -> tuple[np.ndarray, np.ndarray]:
+def count_whole(blocks: list[EdgeBlock], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each vertex's triangles and neighbours, with all the edges in one cell."""
-    rank = ranks(add_up(list(map(degrees, blocks)), size))
+    size = len(rank)
     cell = make_cell(0, [keys for block in blocks for _, keys in split_into_cells(block, rank, 1)])
     found, near = count((0, [cell]), 1, size), neighbours(cell, 1)
     return add_up([found], size)[rank].astype(np.int64), add_up([near], size)[rank].astype(np.int64)
