@@ -59,7 +59,9 @@ def test_passing_rows_get_their_type_and_failing_ones_stay_as_they_came(orders):
     assert json.loads(first.raw).items() >= {"copies": "two", "day": None}.items()
 
 
-def test_nan_and_null_are_missing_and_neither_pass_nor_fail(spark):
+@pytest.mark.parametrize("side_by_side", [100, 0], ids=["few checks", "many"])
+def test_nan_and_null_are_missing_and_neither_pass_nor_fail(spark, monkeypatch, side_by_side):
+    monkeypatch.setattr("firesteel.tables.rules.counting._MOST_SIDE_BY_SIDE", side_by_side)
     df = spark.sql("SELECT * FROM VALUES (5D), (-1D), (double('nan')), (null) AS t(x)")
     result = fs.validate(df, [{"column": "x", "min": 0}, {"condition": "x >= 0"}])
     for check in result.details["checks"]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from firesteel.analyses.entities import blocking, evidence, records, scoring
@@ -15,9 +15,9 @@ from firesteel.graph import Graph, components
 from firesteel.graph.source import checkpoint
 from firesteel.tables.keys import constant
 from firesteel.tables.union import union
-from firesteel.tables.values import names_of, require_new
+from firesteel.tables.values import fields_of, names_of, require_new
 
-ENTITY, SOURCE = "entity", "source"
+ENTITY = "entity"
 
 _MOST_COLUMNS = 100
 _ROW_BITS = 33  # of monotonically_increasing_id; the partition's number is above them
@@ -28,45 +28,44 @@ def dedupe(
     match: str | Sequence[str],
     *,
     against: DataFrame | None = None,
+    one_to_one: bool = False,
     threshold: float = scoring.EVEN,
 ) -> Result:
     """Add the column `entity`, which rows share if their `match` columns describe the same thing.
 
     An entity is numbered by its first row, counting from 1. No row is dropped. With `against`, each
     row of `df` is linked to its best match there, and the result has the rows of both tables, told
-    apart by `source`. A higher `threshold`, up to 1, links fewer rows.
+    apart by `source`. With `one_to_one`, of several rows with the same best match only the closest
+    is linked. A higher `threshold`, up to 1, links fewer rows.
     """
     names, linking = names_of(match), against is not None
+    if one_to_one and not linking:
+        raise UsageError("`one_to_one` is for linking two tables. Give `against` too.")
     _require_fit(df, against, names, threshold)
-    table = df if against is None else _stacked(df, against)
+    table, in_other = (df, F.lit(False)) if against is None else _stacked(df, against)
     row = unused_name("row", table.columns)
-    table = _numbered(table, row)
-    in_other = F.col(SOURCE) == "against" if linking else F.lit(False)
-    fields = [table.schema[name] for name in names]
-    texts = records.with_texts(table, fields, F.col(row).alias("row"), in_other.alias("against"))
+    numbered = _numbered(table, row)
+    marks = F.col(row).alias("row"), in_other.alias("against")
+    texts = records.with_texts(numbered, fields_of(table, names, "match column"), *marks)
 
     with cached(records.with_copies_marked(texts)) as marked:
-        firsts = [F.min("row").alias("id"), *(F.first(c).alias(c) for c in ("against", "texts"))]
-        distinct = checkpoint(marked.groupBy("copy").agg(*firsts))
+        distinct = checkpoint(records.distinct(marked))
         described = checkpoint(records.weighed(distinct.drop("copy"), distinct.count()))
         ballots = checkpoint(scoring.compared(blocking.candidates(described, linking), described))
         rates = scoring.disagreement_rates(ballots, len(names), linking)
         pairs = scoring.scored(ballots, rates)
-        graph = Graph(_edges(scoring.links(pairs, threshold, linking), distinct, linking))
+        links = scoring.links(pairs, threshold, linking)
+        graph = Graph(_across(links, distinct, one_to_one) if linking else links)
         entities = checkpoint(_entities(marked, distinct, components(graph)))
 
-    labelled = table.join(entities.toDF(row, ENTITY), row, "inner")
-    data = labelled.orderBy(row).select(*(column(n) for n in table.columns if n != row), ENTITY)
-    shown = labelled.select(
-        ENTITY, F.col(row).alias("row"), in_other.alias("against"), evidence.shown(names)
-    )
-    metrics, findings, details = evidence.gather(
-        shown, pairs, dict(zip(names, rates, strict=True)), threshold, linking
-    )
+    labelled = numbered.join(entities.toDF(row, ENTITY), row, "inner")
+    shown = labelled.select(ENTITY, *marks, evidence.shown(names))
+    by_column = dict(zip(names, rates, strict=True))
+    metrics, findings, details = evidence.gather(shown, pairs, by_column, threshold, linking)
     return Result(
         job="dedupe",
         metrics=metrics,
-        data=data,
+        data=labelled.orderBy(row).select(*map(column, table.columns), ENTITY),
         findings=findings,
         details=details,
         engine=graph.engines,
@@ -84,13 +83,14 @@ def _require_fit(
     require_new(df, [ENTITY])
     if against is not None:
         require_columns(against, names, "`against` table's match column")
-        require_new(df, [SOURCE])
-        require_new(against, [ENTITY, SOURCE])
+        require_new(against, [ENTITY])
 
 
-def _stacked(df: DataFrame, against: DataFrame) -> DataFrame:
-    parts = df.withColumn(SOURCE, F.lit("input")), against.withColumn(SOURCE, F.lit("against"))
-    return union(*parts, missing="null", mixed="text")
+def _stacked(df: DataFrame, against: DataFrame) -> tuple[DataFrame, Column]:
+    """The rows of both tables, and what tells those of the second."""
+    source = unused_name("source", [*df.columns, *against.columns])
+    parts = df.withColumn(source, F.lit("input")), against.withColumn(source, F.lit("against"))
+    return union(*parts, missing="null", mixed="text"), F.col(source) == "against"
 
 
 def _numbered(table: DataFrame, row: str) -> DataFrame:
@@ -105,15 +105,15 @@ def _numbered(table: DataFrame, row: str) -> DataFrame:
     return pinned.withColumn(row, start + F.col(row) % (1 << _ROW_BITS))
 
 
-def _edges(links: DataFrame, distinct: DataFrame, linking: bool) -> DataFrame:
+def _across(links: DataFrame, distinct: DataFrame, one_to_one: bool) -> DataFrame:
     """Equal rows of two tables are linked whatever their score, as they are within one."""
-    edges = links.select("src", "dst")
-    if not linking:
-        return edges
     full = distinct.where(~records.mostly_blank())
     one, other = (full.where(side).select("texts", "id") for side in ("NOT against", "against"))
     equal = one.toDF("texts", "src").join(other.toDF("texts", "dst"), "texts", "inner")
-    return edges.join(equal, "src", "anti").union(equal.select("src", "dst"))
+    edges = links.join(equal, "src", "anti").select("src", "dst", "net")
+    edges = edges.union(equal.select("src", "dst", F.lit(float("inf"))))
+    closest = F.expr("max_by(src, struct(net, -src))").alias("src")
+    return edges.groupBy("dst").agg(closest) if one_to_one else edges
 
 
 def _entities(marked: DataFrame, distinct: DataFrame, found: DataFrame) -> DataFrame:

@@ -15,8 +15,9 @@ from firesteel.engine.columns import column, require_columns, unused_name
 from firesteel.errors import DataError, UsageError
 from firesteel.io.addresses import masked
 from firesteel.io.read import read
+from firesteel.tables.rules.counting import Counts, Tally
 from firesteel.tables.rules.files import load_rules
-from firesteel.tables.rules.inspection import Counts, Inspection, Tally
+from firesteel.tables.rules.inspection import Inspection
 from firesteel.tables.rules.model import Rule, Rules, exceeds
 
 _MOST_NAMED = 5

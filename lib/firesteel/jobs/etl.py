@@ -1,4 +1,6 @@
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -6,7 +8,6 @@ from pydantic import AfterValidator, Field
 import firesteel as fs
 from firesteel.analyses.result import Result
 from firesteel.errors import UsageError
-from firesteel.io.options import ReadOptions
 from firesteel.jobs.inputs import Inputs
 from firesteel.jobs.options import Input, Name, Names, Tables
 from firesteel.tables.rules.files import load_rules, rules_yaml
@@ -26,6 +27,8 @@ class Converted(Result):
     partition_by: Names
     keep_formulas: bool
     file: str | None
+    deliver: Callable[["DataFrame"], None] | None = None
+    """Writes the table to a place outside the job's folder, once all else has succeeded."""
     texts: dict[str, str] = field(default_factory=dict)
     """Small files for the job's folder, by name."""
 
@@ -48,10 +51,14 @@ def etl(
     inputs: Inputs,
     input: Input,
     *,
-    format: Literal["parquet", "csv", "jsonl"] = "parquet",
+    format: Literal["parquet", "csv", "jsonl", "orc", "sqlite", "delta"] = "parquet",
     partition_by: Names = (),
     keep_formulas: bool = False,
     file: Name | None = None,
+    to: Name | None = None,
+    to_format: Name | None = None,
+    to_options: dict[str, str | int | float | bool] = {},  # noqa: B006
+    replace_all: bool = False,
     unique: Names = (),
     order: Names = (),
     rules: Annotated[Name, AfterValidator(_sound_rules)] | None = None,
@@ -71,6 +78,10 @@ def etl(
         partition_by: A column whose values each get a folder of the output.
         keep_formulas: In CSV, put no apostrophe before text that a spreadsheet would run.
         file: Write the table as one file of this name in `data/`.
+        to: Write the table here too: `table:db.name`, a JDBC address, `source:NAME` or a path.
+        to_format: The format or Spark data source for `to`.
+        to_options: An option of the data source for `to`, as NAME=VALUE.
+        replace_all: In `to`, also replace other partitions, or another program's SQLite table.
         unique: A column of a key. Its first row in `order` stays, and the rest are set aside.
         order: A column to order rows by, as NAME or "NAME desc", for `unique` and `fill`.
         rules: A YAML file of rules. Rows that break them go to `rejects/`, with the reasons.
@@ -95,6 +106,9 @@ def etl(
     _require_needed("outlier_method", outlier_method, outliers, "`outliers`")
     _require_needed("outlier_limit", outlier_limit, outliers, "`outliers`")
     _require_needed("table", table, referred.issuperset(table), "a rule that `references` its name")
+    delivery = {"format": to_format, "source_options": to_options, "replace_all": replace_all}
+    delivery = {key: value for key, value in delivery.items() if value}
+    _require_needed("to_format`, `to_options` or `replace_all", delivery, to, "`to`")
 
     data = inputs.table(input)
     rows, unreadable = inputs.record[0]["rows"], inputs.rejected
@@ -103,7 +117,7 @@ def etl(
     if unique:
         done = clean.with_one_row_a_key(done, unique, order)
     if rules or max_rejected:
-        tables = {name: _referred_to(inputs, source) for name, source in table.items()}
+        tables = {name: inputs.table(source) for name, source in table.items()}
         book = Rules(rules=book.rules, max_rejected=max_rejected or book.max_rejected)
         done = clean.with_rules_applied(done, book, tables, unreadable)
     if fill:
@@ -121,7 +135,8 @@ def etl(
         findings=done.findings,
         details=done.details,
         texts={SUGGESTED_RULES: rules_yaml(fs.suggest_rules(done.data))} if suggest_rules else {},
-        file=file,
+        file=file or ("data.sqlite" if format == "sqlite" else None),
+        deliver=partial(fs.write, path=to, partition_by=partition_by, **delivery) if to else None,
         format=format,
         partition_by=partition_by,
         keep_formulas=keep_formulas,
@@ -131,8 +146,3 @@ def etl(
 def _require_needed(option: str, given: object, is_used: object, use: str) -> None:
     if given and not is_used:
         raise UsageError(f"`{option}` has no effect here. It goes with {use}.")
-
-
-def _referred_to(inputs: Inputs, source: str) -> "DataFrame":
-    """The reader's options describe the input, and not the tables that it is checked against."""
-    return Inputs(ReadOptions(), inputs.steps, inputs.record).table(source)

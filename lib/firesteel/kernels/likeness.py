@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz.distance import OSA, Prefix
+from rapidfuzz.distance import OSA, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
 UNDECIDED = 0.75
@@ -138,12 +138,18 @@ def _closeness(one: _Texts, other: _Texts) -> np.ndarray:
         return np.zeros(0)
     longer, shorter = np.maximum(one.lengths, other.lengths), np.minimum(one.lengths, other.lengths)
     edits = cpdist(one.texts, other.texts, scorer=OSA.distance, score_cutoff=3)
-    shortened = cpdist(one.texts, other.texts, scorer=Prefix.similarity) == shorter
+    start = cpdist(one.texts, other.texts, scorer=Prefix.similarity)
+    contracted = (start > 0) & (shorter <= 4)  # as "rd" is from "road"
+    if (at := np.flatnonzero(contracted)).size:
+        contracted[at] = (
+            cpdist(one.texts[at], other.texts[at], scorer=LCSseq.similarity) == shorter[at]
+        )
     numeric = one.has_digit | other.has_digit
     cases = [
         (numeric, np.where((edits == 1) & (longer >= 5), UNDECIDED, 0)),
         ((edits <= 3) & (3 * edits < longer + (edits > 1)), 1 - 0.6 * edits / longer),
-        (shortened, np.where(shorter >= 3, _SHORTENED, UNDECIDED)),
+        ((start == shorter) & (shorter >= 3), _SHORTENED),
+        (contracted, UNDECIDED),
     ]
     return np.select([case for case, _ in cases], [value for _, value in cases])
 

@@ -40,7 +40,7 @@ def cast(df: DataFrame, types: Mapping[str, str]) -> DataFrame:
         if value is not None:
             raise DataError(
                 f"The column {field.name!r} holds {value[:80]!r}, which is not "
-                f"{types[field.name]}. Choose another type, or set such rows aside with a `type` rule."
+                f"{types[field.name]}. Choose another type, or set such rows aside with a rule."
             )
     return result
 

@@ -55,6 +55,12 @@ def with_copies_marked(rows: DataFrame) -> DataFrame:
     return rows.withColumn("copy", F.xxhash64("against", "texts", own))
 
 
+def distinct(marked: DataFrame) -> DataFrame:
+    """A record for each `copy`, whose `id` is its first row."""
+    shared = [F.first(name).alias(name) for name in ("against", "texts")]
+    return marked.groupBy("copy").agg(F.min("row").alias("id"), *shared)
+
+
 def weighed(records: DataFrame, count: int) -> DataFrame:
     """`(id, against, texts)` with `value_rarities`, `word_rarities` and blocking `keys`.
 

@@ -95,5 +95,5 @@ def links(pairs: DataFrame, threshold: float, linking: bool) -> DataFrame:
     matches = pairs.where(F.col("score") >= threshold)
     if not linking:
         return matches
-    best = F.expr("max_by(struct(dst, doubts, score), struct(net, -dst))").alias("best")
+    best = F.expr("max_by(struct(dst, doubts, net), struct(net, -dst))").alias("best")
     return matches.groupBy("src").agg(best).select("src", "best.*")

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
 from firesteel.engine.columns import quoted
-from firesteel.engine.failures import data_faults_explained, spark_cause
+from firesteel.engine.failures import spark_cause
 from firesteel.errors import UsageError
 from firesteel.tables.cast import converted, parse_type
-from firesteel.tables.rules import keyed
+from firesteel.tables.rules import counting, keyed
 from firesteel.tables.rules.checks import Check, Subject, column_checks, condition_check
 from firesteel.tables.rules.model import Rule
 from firesteel.tables.rules.totals import Total, totals
@@ -20,20 +20,6 @@ from firesteel.tables.values import fields_of, repeatable, spare_prefix, text_sq
 
 # Gives the name and the rows of what a rule refers to.
 Tables = Callable[[Any], tuple[str, DataFrame]]
-
-
-class Tally(NamedTuple):
-    check: Check
-    passed: int
-    failed: int
-    observed: Sequence[float | None] | None  # least, greatest and mean
-
-
-class Counts(NamedTuple):
-    rows: int
-    rejected: int
-    tallies: list[Tally]
-    faults: list[tuple[Total, str | None]]
 
 
 class Inspection:
@@ -47,40 +33,27 @@ class Inspection:
         self._spare = spare_prefix(df.columns)
         self._subjects = _subjects(df, rules, self._spare)
         raws = [subject.raw.name for subject in self._subjects.values()]
-        self._view = (
-            repeatable(df).toDF(*raws).selectExpr(*raws, *map(_seen, self._subjects.values()))
-        )
-        self._checks: list[Check] = []
-        self._totals: list[Total] = []
-        self._keyed: list[tuple[Rule, str, keyed.Offenders]] = []
+        seen = map(_seen, self._subjects.values())
+        self._rows = self._view = repeatable(df).toDF(*raws).selectExpr(*raws, *seen)
+
+        # Every mistake in the rules is found before any rows are read.
+        plans = []
         for number, rule in enumerate(rules, 1):
             with _blaming(number):
-                self._plan(rule, tables)
-        self._rows = self._view
-        for at, (rule, reason, offenders) in enumerate(self._keyed):
-            self._rows, sql = keyed.marked(self._rows, offenders, f"{self._spare}key{at}")
-            self._checks.append(Check(rule, reason, sql))
-        self._checks.sort(key=lambda check: [check.rule is rule for rule in rules].index(True))
-        self._names = [f"{self._spare}check{at}" for at in range(len(self._checks))]
-        outcomes = [
-            f"({c.sql}) AS {name}" for c, name in zip(self._checks, self._names, strict=True)
-        ]
+                plans.append((rule, *self._planned(rule, tables)))
+        self._totals = [total for *_, of_table in plans for total in of_table]
+        self._checks: dict[str, Check] = {}
+        for rule, checks, by_key, _ in plans:
+            for check in checks:
+                self._checks[self._next_name()] = check
+            for reason, offenders in by_key:
+                self._rows, sql = keyed.marked(self._rows, offenders, f"{self._next_name()}key")
+                self._checks[self._next_name()] = Check(rule, reason, sql)
+        outcomes = [f"({check.sql}) AS {name}" for name, check in self._checks.items()]
         self._rows = self._rows.selectExpr("*", *outcomes)
 
-    def count(self) -> Counts:
-        """One pass over the rows, however many rules there are."""
-        sums = ["count(*)", f"count_if({self._is_rejected()})", *(one.sql for one in self._totals)]
-        for check, name in zip(self._checks, self._names, strict=True):
-            x = check.number
-            observed = f"array(min({x}), max({x}), avg({x}))" if x else "null"
-            sums += [f"count({name})", f"count_if({name})", observed]
-        with data_faults_explained():
-            [(rows, rejected, *found)] = self._rows.selectExpr(*sums).collect()
-        faults = [(one, one.fault(value)) for one, value in zip(self._totals, found, strict=False)]
-        found = found[len(faults) :]
-        figures = zip(self._checks, found[::3], found[1::3], found[2::3], strict=True)
-        tallies = [Tally(check, good, known - good, seen) for check, known, good, seen in figures]
-        return Counts(rows, rejected, tallies, faults)
+    def count(self) -> counting.Counts:
+        return counting.count(self._rows, self._checks, self._totals, self._is_rejected())
 
     def passed(self, any_rejected: bool) -> DataFrame:
         rows = self._rows.where(f"NOT ({self._is_rejected()})") if any_rejected else self._view
@@ -103,29 +76,35 @@ class Inspection:
             *columns, f"{listed} AS {quoted(reasons)}"
         )
 
+    def _next_name(self) -> str:
+        return f"{self._spare}check{len(self._checks)}"
+
     def _rejecting(self) -> list[tuple[Check, str]]:
-        pairs = zip(self._checks, self._names, strict=True)
-        return [(check, name) for check, name in pairs if check.rule.action == "reject"]
+        return [(c, name) for name, c in self._checks.items() if c.rule.action == "reject"]
 
     def _is_rejected(self) -> str:
         names = [name for _, name in self._rejecting()]  # a chain of ORs would nest too deeply
         return f"NOT least(true, true, {', '.join(names)})" if names else "false"
 
-    def _plan(self, rule: Rule, tables: Tables) -> None:
-        for name in rule.column:
-            self._checks += column_checks(self._view.sparkSession, rule, self._subjects[name])
+    def _planned(
+        self, rule: Rule, tables: Tables
+    ) -> tuple[list[Check], list[tuple[str, keyed.Offenders]], list[Total]]:
+        view, subjects = self._view, [self._subjects[name] for name in rule.column]
+        checks = [
+            check for one in subjects for check in column_checks(view.sparkSession, rule, one)
+        ]
         if rule.condition is not None:
-            self._checks.append(condition_check(rule, rule.condition))
-            self._view.where(self._checks[-1].sql)  # refuses what is not a condition on one row
+            checks.append(condition_check(rule, rule.condition))
+            view.where(checks[-1].sql)  # refuses what is not a condition on one row
         fields = [self._subjects[name].typed for name in rule.column or sorted(self._subjects)]
-        self._totals += totals(rule, fields)
-        key = " + ".join(rule.column)
+        key, by_key = " + ".join(rule.column), []
         if rule.unique:
-            self._keyed.append((rule, f"{key} is not unique", keyed.repeated(self._view, fields)))
+            by_key.append((f"{key} is not unique", keyed.repeated(view, fields)))
         if rule.references is not None:
             where, table = tables(rule.references)
-            offenders = keyed.unknown(self._view, fields, table, rule.to or rule.column)
-            self._keyed.append((rule, f"{key} is not in {where}", offenders))
+            offenders = keyed.unknown(view, fields, table, rule.to or rule.column)
+            by_key.append((f"{key} is not in {where}", offenders))
+        return checks, by_key, list(totals(rule, fields))
 
 
 def _subjects(df: DataFrame, rules: Sequence[Rule], spare: str) -> dict[str, Subject]:
