@@ -162,8 +162,11 @@ DESTINATIONS = (
         "firesteel.io.external.sources:write_data_source",
         ("replace_all", "source_options"),
     ),
+    Destination(_starting(addresses.HTTP), "firesteel.io.external.web_api:refuse_to_write"),
     Destination(
-        _is_sqlite, "firesteel.io.formats.sqlite_writer:write_sqlite", ("replace_all", "sql_table")
+        _is_sqlite,
+        "firesteel.io.formats.sqlite_writer:write_sqlite",
+        ("replace_all", "sql_table", "one_file"),
     ),
     Destination(
         _is_lake, "firesteel.io.external.sources:write_lake", ("replace_all", "source_options")

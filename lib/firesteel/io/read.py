@@ -152,6 +152,8 @@ def _read_files(inputs: Inputs, format: Format, options: ReadOptions) -> Source:
 
 
 def _format_of(inputs: Inputs) -> Format:
+    if inputs.manifest and (written := inputs.manifest.format) not in _BY_NAME:
+        raise UsageError(f"{inputs.name} was written as {written}. Set `format` to that.")
     examples = {file.ending: file for file in reversed(inputs.files)}
     formats = {_format_of_file(file): file.path for file in examples.values()}
     if len(formats) > 1:

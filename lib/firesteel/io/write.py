@@ -1,7 +1,8 @@
 """Writing a table as a folder of Parquet, CSV or JSON Lines files."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import PurePosixPath
 from pkgutil import resolve_name
 from typing import Any
@@ -14,6 +15,7 @@ from firesteel.engine.columns import column, require_columns
 from firesteel.errors import UsageError, suggest
 from firesteel.io import formulas, storage
 from firesteel.io.catalog import DESTINATIONS
+from firesteel.io.external.sources import Options, is_file_source
 from firesteel.io.manifest import MANIFEST, Manifest
 from firesteel.io.options import TYPE_NAMES
 from firesteel.io.spool import shortcuts
@@ -39,6 +41,7 @@ _WRITERS = {
     "jsonl": ("json", {"ignoreNullFields": "false"} | _TIMES),
 }
 _ALIASES = {"json": "jsonl", "ndjson": "jsonl"}
+_Save = Callable[[DataFrame, str], None]
 _NOT_WRITTEN = ("tsv", "xlsx", "xml", "gz")
 
 
@@ -55,7 +58,9 @@ def write(
 ) -> None:
     """Write `df` as the folder `path`, in place of a table that was written there before.
 
-    `format` is parquet, csv or jsonl; without it the path's ending decides, or else it is Parquet.
+    `format` is parquet, orc, csv, jsonl, sqlite or a data source, which gets `source_options`.
+    Without it the path's ending decides, or else it is Parquet. `path` may also be `table:db.name`,
+    a JDBC address or `source:NAME`.
     With `one_file`, `path` is a file instead, which one task writes.
     With `partition_by`, partitions that `df` has no rows for are kept, unless `replace_all`.
     In CSV, text that a spreadsheet would run gets an apostrophe, unless `keep_formulas`.
@@ -67,32 +72,36 @@ def write(
     for destination in DESTINATIONS:
         if destination.claims(str(path), format):
             flags = {"replace_all": replace_all, "keep_formulas": keep_formulas}
+            flags["one_file"] = one_file
             options |= {name: True for name, is_set in flags.items() if is_set}
             _require_known(options, destination.options)
             resolve_name(destination.writer)(df, str(path), format, keys, **options)
             return
-    _require_known(options, ())
     if keys or any(isinstance(field.dataType, NullType) for field in df.schema):
         df = df.select(*(_storable(field, field.name in keys) for field in df.schema))
     format = _format_of(path, format)
     manifest = Manifest(format, df.schema, keys, format == "csv" and not keep_formulas)
+    _require_known(options, () if format in ("csv", "jsonl") else ("source_options",))
     _require_writable(manifest)
+    save = partial(_save, manifest=manifest, options=options.get("source_options") or {})
     if one_file:
-        _write_file(df, path, manifest)
+        _write_file(df, path, manifest, save)
     else:
-        _write_folder(df, path, manifest, replace_all)
+        _write_folder(df, path, manifest, save, replace_all)
 
 
-def _write_file(df: DataFrame, path: Location, manifest: Manifest) -> None:
+def _write_file(df: DataFrame, path: Location, manifest: Manifest, save: _Save) -> None:
     if manifest.partition_by:
         raise UsageError("One file cannot be partitioned. Leave out `one_file` or `partition_by`.")
     with staged_file(path) as draft, storage.explained(f"Cannot write {path}"):
-        _save(df.coalesce(1), folder := f"{draft}.parts", manifest)
+        save(df.coalesce(1), folder := f"{draft}.parts")
         (part,) = (entry for entry in contents(folder) if entry.name.startswith("part-"))
         storage.move(part.path, draft)
 
 
-def _write_folder(df: DataFrame, path: Location, manifest: Manifest, replace_all: bool) -> None:
+def _write_folder(
+    df: DataFrame, path: Location, manifest: Manifest, save: _Save, replace_all: bool
+) -> None:
     keys = manifest.partition_by
     _require_table(path)
     merging = bool(keys and not replace_all and contents(path))
@@ -100,7 +109,7 @@ def _write_folder(df: DataFrame, path: Location, manifest: Manifest, replace_all
         _require_same_layout(path, manifest)
     with stage_beside(path) as stage:
         with storage.explained(f"Cannot write {path}"):
-            _save(df, stage, manifest)
+            save(df, stage)
         _require_table(path)
         swap(stage, path, list(_partitions(stage, len(keys))) if merging else [""])
 
@@ -111,6 +120,8 @@ def _require_known(options: dict[str, Any], known: Sequence[str]) -> None:
 
 
 def _format_of(path: Location, format: str | None) -> str:
+    if format and format not in _ALIASES and is_file_source(format):
+        return format
     if format is None:
         ending = PurePosixPath(path).suffix.lower().removeprefix(".")
         format = ending if ending in (*_WRITERS, *_ALIASES, *_NOT_WRITTEN) else "parquet"
@@ -184,20 +195,22 @@ def _require_same_layout(path: Location, manifest: Manifest) -> None:
         )
 
 
-def _save(df: DataFrame, stage: str, manifest: Manifest) -> None:
-    shortcut = shortcuts.get(df) if manifest.format == "parquet" else None
+def _save(df: DataFrame, stage: str, manifest: Manifest, options: Options) -> None:
+    shortcut = shortcuts.get(df) if manifest.format == "parquet" and not options else None
     if shortcut and shortcut(stage):
         storage.write_text(storage.join(stage, "_SUCCESS"), "")
     else:
-        _save_through_spark(df, stage, manifest)
+        _save_through_spark(df, stage, manifest, options)
     manifest.save(stage)
 
 
-def _save_through_spark(df: DataFrame, stage: str, manifest: Manifest) -> None:
-    source, options = _WRITERS[manifest.format]
+def _save_through_spark(df: DataFrame, stage: str, manifest: Manifest, given: Options) -> None:
+    source, options = _WRITERS.get(manifest.format, (manifest.format, {}))
     if manifest.guards_formulas:
         df = formulas.guarded(df, spare=manifest.partition_by)
-    writer = df.write.format(source).options(**options).partitionBy(*manifest.partition_by)
+    writer = (
+        df.write.format(source).options(**options | dict(given)).partitionBy(*manifest.partition_by)
+    )
     if source == "csv":
         writer = writer.option("nullValue", manifest.csv_null)
     writer.mode("append").save(stage)

@@ -46,6 +46,8 @@ def run_job(
         summary = _summarize(request, inputs, result, stored, rows, title)
         if rejected := _store_rejects([*inputs.rejects, result.rejects], stage):
             summary["metrics"]["rejected"] = rejected
+        if isinstance(result, Converted) and result.deliver:
+            result.deliver(stored)
         summary["seconds"] = round(time.perf_counter() - started, 2)
         storage.write_text(storage.join(stage, SUMMARY), as_json(summary))
         storage.write_text(storage.join(stage, REPORT), job_page(summary))

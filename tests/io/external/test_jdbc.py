@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 import firesteel as fs
+from firesteel.cli import main
 from firesteel.errors import DataError, SetupError, UsageError
 
 
@@ -54,3 +55,12 @@ def test_errors_hold_no_password(derby, load, url, error, message):
     with pytest.raises(error, match=message) as raised:
         load(url.format(password))
     assert password not in "".join(traceback.format_exception(raised.value))
+
+
+def test_a_job_delivers_its_table_and_keeps_no_password(derby, make, rows, tmp_path):
+    url, out = derby[0], tmp_path / "out"
+    options = ["--to", f"{url};password=hunter2#jobs", "--to-options", "token=hunter2"]
+    options += ["--format", "sqlite", "--out", str(out)]
+    assert main(["etl", str(make("a.csv", "n\n1\n")), *options]) == 0
+    assert rows(f"{url}#jobs") == rows(out) == [(1,)]
+    assert "hunter2" not in (out / "summary.json").read_text() + (out / "report.html").read_text()

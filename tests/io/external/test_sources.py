@@ -14,6 +14,16 @@ def test_any_data_source_is_read_and_written_with_its_options(spark, tmp_path, r
     assert rows(tmp_path / "out", format="text") == [("a|b|",)]
 
 
+def test_a_source_of_files_is_staged_like_any_folder(spark, tmp_path, rows):
+    words = spark.sql("VALUES ('a'), ('b') t(value)").coalesce(1)
+    fs.write(words, tmp_path / "t", "text", source_options={"compression": "gzip"})
+    assert list(tmp_path.glob("t/*.txt.gz"))
+    fs.write(fs.read(tmp_path / "t", format="text").where("value > 'a'"), tmp_path / "t", "text")
+    assert rows(tmp_path / "t", format="text") == [("b",)]
+    with pytest.raises(UsageError, match="written as text"):
+        rows(tmp_path / "t")
+
+
 def test_a_misspelt_format_is_named(make, load):
     with pytest.raises(UsageError, match=r"no format or data source 'parqet'. Did you mean"):
         load(make("t", "x"), format="parqet")

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, DataFrameWriter
 
 from firesteel.engine.session import session
@@ -87,6 +89,21 @@ def write_lake(
     with explained("write", location, source_options, kind):
         output = writer(df, kind, partition_by, how | dict(source_options or {}))
         output.mode("overwrite").save(lake.folder if lake else storage.absolute(location))
+
+
+def is_file_source(name: str) -> bool:
+    """Whether Spark has a data source called `name` that writes a folder of files."""
+    spark = session()
+    jvm: Any = spark._jvm
+    sources = jvm.org.apache.spark.sql.execution.datasources
+    try:
+        found = sources.DataSource.lookupDataSource(
+            name, spark._jsparkSession.sessionState().conf()
+        )
+    except (Py4JJavaError, PySparkException):
+        return False
+    kinds = sources.FileFormat, sources.v2.FileDataSourceV2
+    return any(kind._java_lang_class.isAssignableFrom(found) for kind in kinds)
 
 
 def writer(

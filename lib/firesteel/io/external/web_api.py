@@ -31,3 +31,7 @@ def read_api(url: str, options: ReadOptions) -> Source:
     source = read_text_files(Inputs(name, [InputFile(name, size, {})]), files, Judge(options))
     source.notes.append(f"Read {len(files):,} page{'s' * (len(files) > 1)}.")
     return source
+
+
+def refuse_to_write(df: object, url: str, *_: object) -> None:
+    raise UsageError(f"Cannot write to {masked(url)}: a web API is only read.")

@@ -32,6 +32,7 @@ def write_sqlite(
     *,
     replace_all: bool = False,
     sql_table: str | None = None,
+    one_file: bool = True,
 ) -> None:
     """A table that something else wrote may have keys and indexes, so it needs `replace_all`."""
     path, part = split_part(location)
