@@ -92,6 +92,7 @@ RAGGED = "ResultsOR30x100-0.75_10.dat__m13.csv"  # even in its cleaned form
 
 def is_same(value, text):
     if value is None or isinstance(value, str):
+        value = value and value.replace("\x96", "\N{EN DASH}")  # which one cleaned file mends
         return (value or "").strip() == text.strip() or (value is None and text in ("NA", "N/A"))
     return value == float(text.replace(",", ""))
 

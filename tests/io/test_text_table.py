@@ -37,11 +37,12 @@ def small_splits(setting, monkeypatch):
     monkeypatch.setattr(local_scan, "_share", lambda size: 600)
 
 
-@pytest.fixture(params=["local", "remote"])
+@pytest.fixture(params=["local", "remote", pytest.param("shared", marks=SLOW)])
 def either_route(request, small_splits, monkeypatch):
-    """As a local file is read in local mode, and as a remote one is on a cluster."""
+    """As a local file is read in local mode, and as a remote or a shared one is on a cluster."""
     if request.param == "remote":
         monkeypatch.setattr(text_table, "can_open", lambda file: False)
+    if request.param != "local":
         monkeypatch.setattr(text_table, "new_spool", lambda size, tasks: None)
 
 

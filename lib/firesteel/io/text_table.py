@@ -14,6 +14,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from firesteel.engine.session import session
 from firesteel.errors import DataError
 from firesteel.io import storage
+from firesteel.io.addresses import masked
 from firesteel.io.columns import Columns, Planner
 from firesteel.io.inference.choice import Judge
 from firesteel.io.inference.shapes import Shape, absorb_fields
@@ -95,7 +96,7 @@ class _Surveyed:
         for key, chunks in splits:
             if not self.splits[key].rejected:
                 continue
-            path, first = self.files[key[0]].path, self._lines_before(key) + 1
+            path, first = masked(self.files[key[0]].path), self._lines_before(key) + 1
             for faults in filter(None, (parsed.faults for parsed in self._parse(key, chunks))):
                 lines = [first + fault.line for fault in faults]
                 raw = [fault.text.decode(errors="replace").rstrip("\r\n") for fault in faults]

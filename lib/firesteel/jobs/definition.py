@@ -15,6 +15,7 @@ from pydantic.fields import FieldInfo
 
 from firesteel.analyses.result import Result
 from firesteel.errors import suggest
+from firesteel.io.addresses import masked
 from firesteel.io.options import ReadOptions
 from firesteel.jobs.mistakes import Mistake, validated
 from firesteel.jobs.options import Role
@@ -115,7 +116,10 @@ class Request:
     def reader_options(self) -> dict[str, Any]:
         """Those that were given, by key."""
         given = self.reading.given()
-        return {key: getattr(self.reading, n) for key, n in READER_KEYS.items() if n in given}
+        options = {key: getattr(self.reading, n) for key, n in READER_KEYS.items() if n in given}
+        if sources := self.reading.per_input:  # as mappings, in which a secret can be found
+            options["per_input"] = {masked(one): self.reading.own_options(one) for one in sources}
+        return options
 
 
 def container(field: FieldInfo) -> type | None:

@@ -39,6 +39,27 @@ def respell(text: bytes, deepest: int, by_line: bool) -> Respelled | None:
     return Respelled(out[:size], int(seen.sum()), longest) if size > 0 else None
 
 
+def last_item_end(text: bytes) -> int:
+    """Where the last comma between two items of the array that `text` opens is, or else 0."""
+    return _last_item_end(np.frombuffer(text, np.uint8))
+
+
+@compiled
+def _last_item_end(text: np.ndarray) -> int:
+    last = depth = 0
+    is_in_string = is_escaped = False
+    for at, byte in enumerate(text):
+        if is_in_string:
+            is_in_string = is_escaped or byte != _QUOTE
+            is_escaped = not is_escaped and byte == _BACKSLASH
+        elif byte == _COMMA and depth == 1:
+            last = at
+        else:
+            is_in_string = byte == _QUOTE
+            depth += int(byte in (_OBJECT, _ARRAY)) - int(byte in (_OBJECT_END, _ARRAY_END))
+    return last
+
+
 @compiled
 def _respell(
     text: np.ndarray, by_line: bool, out: np.ndarray, seen: np.ndarray, longest: np.ndarray

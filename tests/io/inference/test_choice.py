@@ -153,7 +153,8 @@ def test_nulls_replace_the_usual_markers_in_every_column():
 
 
 @pytest.mark.parametrize(
-    "texts", [["1", "2", "about 3"], ["$1.50", "$2"], ["(30)", "(1,200.50)", "7"]]
+    "texts",
+    [["1", "2", "about 3"], ["$1.50", "$2"], ["(30)", "(1,200.50)", "7"], ["3-", "4.5-"], ["１２"]],
 )
 def test_numbers_that_stay_text_are_noted(texts):
     (note,) = infer({"x": texts})[1]
@@ -170,6 +171,7 @@ def test_numbers_that_stay_text_are_noted(texts):
         ("double", "($1,200.50)", -1200.5),
         ("decimal(9,2)", "-12,50 €", Decimal("-12.50")),
         ("int", "£-7", -7),
+        ("double", "3.75-", -3.75),
         ("date", "45358", date(2024, 3, 7)),
         ("timestamp_ntz", "45358.75", datetime(2024, 3, 7, 18)),
         ("date", "25/12/85", date(1985, 12, 25)),

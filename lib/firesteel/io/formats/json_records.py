@@ -10,6 +10,7 @@ from firesteel.engine.session import session
 from firesteel.errors import DataError
 from firesteel.io import storage
 from firesteel.io.catalog import COMMON_OPTIONS
+from firesteel.io.formats.json_arrays import JsonArrayParser
 from firesteel.io.formats.json_parser import JsonParser, is_json_lines
 from firesteel.io.heads import read_head
 from firesteel.io.inference.choice import Judge
@@ -40,6 +41,10 @@ def _text_file(file: InputFile, options: ReadOptions, in_bulk: bool) -> TextFile
     if records := options.records or ("features" if _GEOJSON.match(head.text) else None):
         keys = tuple(filter(None, records.split(".")))
         return head.text_file(JsonParser(by_line=False, records=keys, in_bulk=in_bulk), whole=True)
+    if head.text.lstrip().startswith(b"[") and in_bulk and head.encoding == "utf-8":
+        return TextFile(
+            file.path, file.size, JsonArrayParser(), "utf-8", None, 0, 0, file.partition
+        )
     if head.text.lstrip().startswith(b"{") and len(head.text.splitlines()) < 3:
         head = read_head(file, options.encoding)
     if head.text.lstrip().startswith(b"{") and not head.is_whole and b"\n" not in head.text:

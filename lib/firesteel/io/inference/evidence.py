@@ -32,9 +32,11 @@ _NUMBER_TYPES = {
 }
 _DATE_TYPES = {"date": DATE, "timestamp_ntz": LOCAL_TIME, "timestamp": INSTANT}
 _NUMBER_SIGNS = {"point": r"\.", "comma": ",", "float": "(?i)e[-+]|nan|inf"}
+_WIDE_DIGITS = "\N{FULLWIDTH DIGIT ZERO}-\N{FULLWIDTH DIGIT NINE}"
 _SIGN = rf"\s*[{CURRENCIES}]\s*"
 AMOUNT = rf"^[-(]?(?:{_SIGN}[-(]?\d[\d.,]*|\d[\d.,]*{_SIGN})\)?$|^\(\d[\d.,]*\)$"
-_QUANTITY = rf"{AMOUNT}|^-?\d[\d.,]*(?:\s?%|\s[A-Za-z]{{1,3}})$"
+AMOUNT += r"|^\d[\d.,]*-$"
+_QUANTITY = rf"{AMOUNT}|^-?\d[\d.,]*(?:\s?%|\s[A-Za-z]{{1,3}})$|^-?[{_WIDE_DIGITS}]"
 _PROBES, _SAMPLE = 5, 100
 _TWO = pa.scalar(2, pa.int32())
 
