@@ -46,9 +46,9 @@ class Decision(BaseModel, frozen=True):
         )
 
     def _chances(self) -> Column:
-        if self.slope is None:
+        if (slope := self.slope) is None:
             return vector_to_array(F.col("probability"))
-        scores = F.transform(vector_to_array(F.col("rawPrediction")), lambda raw: raw * self.slope)
+        scores = F.transform(vector_to_array(F.col("rawPrediction")), lambda raw: raw * slope)
         return F.aggregate(
             scores,
             F.lit(float("-inf")),

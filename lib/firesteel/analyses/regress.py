@@ -87,15 +87,11 @@ def _labelled(df: DataFrame, label: str, part: str) -> tuple[Part, list[str]]:
 def _verdict(metrics: dict[str, Any], label: str) -> list[str]:
     better = metrics["rmse"] < metrics["baseline_rmse"]
     opening = "The model" if better else "The model is no better than a fixed guess: it"
+    missed, fixed = (account.amount(metrics[name]) for name in ("mae", "baseline_mae"))
     findings = [
-        f"{opening} misses {label!r} by {_amount(metrics['mae'])} on average over "
-        f"{metrics['test_rows']:,} test rows; always answering the training mean misses by "
-        f"{_amount(metrics['baseline_mae'])}."
+        f"{opening} misses {label!r} by {missed} on average over "
+        f"{metrics['test_rows']:,} test rows; always answering the training mean misses by {fixed}."
     ]
     if metrics["r2"] is None:
         findings.append("The test rows have one label only, so R-squared is undefined.")
     return findings
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"

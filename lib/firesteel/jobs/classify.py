@@ -1,6 +1,7 @@
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, ValidationError, WrapValidator
 
 import firesteel as fs
 from firesteel.analyses.options import (
@@ -16,6 +17,16 @@ from firesteel.analyses.result import Result
 from firesteel.jobs import options
 from firesteel.jobs.inputs import Inputs
 
+Threshold = Annotated[float, Field(ge=0, le=1)] | ThresholdRule
+
+
+def _one_message(value: Any, validate: Callable[[Any], Any]) -> Any:
+    """Or there would be one for each side of the union."""
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError("give a probability from 0 to 1, f1 or balanced") from None
+
 
 def classify(
     inputs: Inputs,
@@ -29,7 +40,7 @@ def classify(
     tune: options.Tune = None,
     scale: options.Scale = SCALE,
     positive: options.Name | None = None,
-    threshold: Annotated[float, Field(ge=0, le=1)] | ThresholdRule | None = None,
+    threshold: Annotated[Threshold | None, WrapValidator(_one_message)] = None,
     balance: bool = False,
     class_weight: dict[str, PositiveFloat] | None = None,
     test: options.Test = None,

@@ -53,7 +53,7 @@ class Reader(MLReader):
                 raise DataError(f"{path} was saved by a later Firesteel. Upgrade to open it.")
             rows = self.sparkSession.read.schema(_SCHEMA).parquet(storage.join(path, "data"))
             table = to_table(rows).sort_by("start")
-        arrays = {key: _array(table, key, *form, path) for key, form in metadata["arrays"].items()}
+        arrays = {key: _array(table, path, key, *form) for key, form in metadata["arrays"].items()}
         model = self._model_class(self._arrays_class(**arrays), metadata["numClasses"])
         DefaultParamsReader.getAndSetParams(model._resetUid(metadata["uid"]), metadata)
         return model
@@ -66,7 +66,7 @@ def _runs(name: str, array: np.ndarray) -> pa.Table:
     return pa.table([pa.repeat(name, len(starts)), starts, values], _SCHEMA.names)
 
 
-def _array(table: pa.Table, name: str, dtype: str, shape: list[int], path: str) -> np.ndarray:
+def _array(table: pa.Table, path: str, name: str, dtype: str, shape: list[int]) -> np.ndarray:
     values = pc.list_flatten(table.filter(pc.field("array") == name)["values"]).to_numpy()
     if len(values) != np.prod(shape):
         raise DataError(f"Some of the data in {path} is missing. Save or copy the model again.")

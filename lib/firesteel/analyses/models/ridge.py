@@ -2,4 +2,4 @@
 
 from firesteel.analyses.models.linear import least_squares
 
-LEARNER = least_squares(lambda problem: problem.penalties(1.0))
+LEARNER = least_squares(lambda problem: problem.penalties(1.0, 1_000))

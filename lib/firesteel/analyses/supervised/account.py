@@ -67,6 +67,10 @@ def result(
     )
 
 
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if 1_000 <= value < 1e15 else f"{value:.4g}"
+
+
 def _fit(training: float, target: Target, test: float, fixed: float) -> Fit:
     learnt, kept = 1 - training / target.squared_error, 1 - test / fixed if fixed else 0.0
     gains = (
@@ -74,9 +78,9 @@ def _fit(training: float, target: Target, test: float, fixed: float) -> Fit:
         f"and {max(0, kept):.0%} on the test rows"
     )
     if learnt < _LITTLE:
-        verdict = f"The model under-fits, or the columns say little: {gains}. Try `model` auto."
+        verdict = f"The model under-fits, or the columns say little: {gains}."
     elif kept < _KEPT * learnt:
-        verdict = f"The model over-fits: {gains}. More rows or `tune` may narrow that gap."
+        verdict = f"The model over-fits: {gains}. More rows would narrow that gap."
     else:
         verdict = f"The model shows no strong over-fitting: {gains}."
     errors = (reported(each, len(target.classes)) for each in (training, test, fixed))
@@ -91,5 +95,7 @@ def _on_choice(details: SupervisedDetails) -> list[str]:
     if len(best) == 1:
         chosen = in_words(details["settings"])
         return [f"Of {len(trials)} settings, the best on validation rows was {chosen}."]
-    ranked = ", ".join(f"{name} {best[name]:,.5g}" for name in sorted(best, key=best.__getitem__))
+    ranked = ", ".join(
+        f"{name} {amount(best[name])}" for name in sorted(best, key=best.__getitem__)
+    )
     return [f"Chose {details['model']} by its {details['measure']} on validation rows: {ranked}."]

@@ -83,7 +83,7 @@ def _resampled(confusion: np.ndarray) -> dict[str, Interval]:
     def resample() -> list[float]:
         drawn = random.multinomial(rows, shares)
         counts = (actual, drawn * (actual == predicted)), (actual, drawn), (predicted, drawn)
-        return _means(*(np.bincount(*each, len(confusion)) for each in counts))
+        return _means(*(np.bincount(at, amounts, len(confusion)) for at, amounts in counts))
 
     variances = np.var([resample() for _ in range(_RESAMPLES)], axis=0)
     return {

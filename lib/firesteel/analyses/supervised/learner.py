@@ -23,9 +23,10 @@ class Problem:
     seed: int
     engine: Engine
 
-    def penalties(self, variance: float) -> list[Settings]:
+    def penalties(self, variance: float, *more: float) -> list[Settings]:
         """L2 penalties around a prior variance of the coefficients, which is scikit-learn's C."""
-        return [{"regParam": factor / (variance * self.rows)} for factor in (1, 0.1, 10, 100)]
+        factors = 1, 0.1, 10, 100, *more
+        return [{"regParam": factor / (variance * self.rows)} for factor in factors]
 
     def require_two_classes(self, model: str) -> None:
         if self.classes > 2:

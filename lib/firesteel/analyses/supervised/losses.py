@@ -57,7 +57,7 @@ def _at_best(scored: DataFrame, slopes: Sequence[float] | None) -> Measured:
     scores = vector_parts(scored, "probability" if slopes is None else "rawPrediction")[2]
     sums = fold(scored.select("label", weight.alias("weight"), scores), partial(_sums, slopes))
     # As in Platt's scaling, labels are doubted a little, or flawless rows would teach certainty.
-    best = np.argmin(sums.squares - 2 * sums.chances * sums.rows / (sums.rows + 1))
+    best = int(np.argmin(sums.squares - 2 * sums.chances * sums.rows / (sums.rows + 1)))
     error = (sums.squares[best] - 2 * sums.chances[best]) / sums.weight + 1
     slope = None if slopes is None else float(slopes[best])
     return Measured(max(0.0, float(error)), float(sums.right / sums.weight), slope)

@@ -5,6 +5,7 @@ bends, and the number of rows. A fourth place, unused, makes a cell one SIMD add
 """
 
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -64,14 +65,14 @@ class Leaves:
         if not len(data.dense):
             _fill_stored(cells, data, rows, derivatives, self._growth)
             return cells
-        shared: tuple[Any, ...] = cells, data.dense, rows, derivatives, self._growth.starts
+        fill = partial(_fill_dense, cells, data.dense, rows, derivatives, self._growth.starts)
         if not helpers or len(rows) * len(features) < _WORTH_A_THREAD:
-            _fill_dense(*shared, features)
+            fill(features)
             return cells
         pool, threads = helpers
         mine, *others = np.array_split(features, threads)
-        running = [pool.submit(_fill_dense, *shared, share) for share in others]
-        _fill_dense(*shared, mine)
+        running = [pool.submit(fill, share) for share in others]
+        fill(mine)
         for each in running:
             each.result()
         return cells

@@ -58,7 +58,7 @@ def _search(
                 order[i], order[size - 1 - i] = order[size - 1 - i], order[i]
             worth, cut = _best_cut(own, order[:size], total, best, growth.min_count, l2)
             if cut:
-                best, best_feature, best_cut = worth, np.int64(feature), cut
+                best, best_feature, best_cut = worth, feature, cut
                 for i in range(cut):
                     chosen[i] = order[i]
     left = np.zeros(4)
@@ -99,7 +99,7 @@ def _sort_categories(cells: np.ndarray, fewest: int, l2: float, order: np.ndarra
             low, high, key = 0, size, _key(cells, cell, l2)
             while low < high:
                 middle = (low + high) // 2
-                before = _key(cells, np.int64(order[middle]), l2) <= key + abs(key) * (_TIE - 1)
+                before = _key(cells, order[middle], l2) <= key + abs(key) * (_TIE - 1)
                 low, high = (middle + 1, high) if before else (low, middle)
             for i in range(size, low, -1):
                 order[i] = order[i - 1]

@@ -56,7 +56,7 @@ def _curves(details: ClassifyDetails) -> Iterator[Figure]:
         "recall": [(p["threshold"], p["true_positive_rate"]) for p in details["roc"][1:]],
     }
     at = 0.5 if details["threshold"] is None else details["threshold"]
-    caption = f"A higher threshold finds less, and is right more often. This model's is {at:.3g}."
+    caption = f"At each threshold. This model's is {at:.3g}."
     yield Figure("Precision and recall", caption, charts.lines(traded, "threshold", "share"))
 
 

@@ -26,7 +26,7 @@ def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
     caption = "All the test rows. The outermost bars include whatever lies beyond."
     yield Figure("Errors", caption, charts.histogram(bands, "predicted less actual", "rows"))
     if details["weights"]:
-        caption = f"The change in “{details['label']}” for one unit of each encoded feature."
+        caption = f"The change in “{details['label']}” with a category, or a number's scaled unit."
         yield supervised.weights(details, ("raises it", "lowers it"), caption)
     yield supervised.fitting(details)
     yield from supervised.leaderboard(details)
