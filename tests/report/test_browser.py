@@ -27,6 +27,7 @@ addEventListener("error", (event) => problems.push(event.message ?? "a load fail
 addEventListener("securitypolicyviolation", (event) => problems.push(event.blockedURI));
 console.error = (...parts) => problems.push(parts.join(" "));
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+setTimeout(() => all("details.more").forEach((folded) => folded.open = true), 1000);
 setTimeout(() => document.body.dataset.seen = JSON.stringify({
   problems,
   fetched: performance.getEntriesByType("resource").map((entry) => entry.name),

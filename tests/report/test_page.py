@@ -38,6 +38,14 @@ def test_only_untitled_steps_that_feed_others_are_left_out_of_the_findings(summa
     assert 'href="#step-sql"' in page
 
 
+def test_a_pipeline_folds_a_steps_later_evidence_and_a_job_does_not(summary):
+    step = summary["steps"]["profile"]
+    shown, _, more = pipeline_page(summary | {"steps": {"a": step}}).partition('class="more"')
+    assert "<h3>Each column" in shown
+    assert "<h3>Across columns" in more
+    assert 'class="more"' not in job_page(step)
+
+
 def test_users_text_is_never_markup(summary):
     for page in (pipeline_page(summary), *map(job_page, summary["steps"].values())):
         assert "</script><b>" not in page

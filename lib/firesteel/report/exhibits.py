@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from firesteel.report.charts import Chart
@@ -13,6 +14,7 @@ MOST_GRID_COLUMNS = 10
 SAMPLE_ROWS = 5
 
 _HALF_PAGE = 60  # characters
+_ROOM_PER_STEP = 12  # four figures, or a wide table and six cards
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,21 @@ class Heading:
 
 
 Exhibit = Figure | Table | Heading
+
+
+def folded(exhibits: Sequence[Exhibit]) -> tuple[Sequence[Exhibit], Sequence[Exhibit]]:
+    """Those that a pipeline's page shows for a step, and those that it folds away."""
+    shown = sum(room <= _ROOM_PER_STEP for room in accumulate(map(_room, exhibits)))
+    if shown >= len(exhibits) - 1:
+        return exhibits, []
+    shown -= isinstance(exhibits[shown - 1], Heading)
+    return exhibits[:shown], exhibits[shown:]
+
+
+def _room(exhibit: Exhibit) -> int:
+    if isinstance(exhibit, Table):
+        return 6 if exhibit.wide else 3
+    return 0 if isinstance(exhibit, Heading) else 1 if exhibit.facts else 3
 
 
 def table(title: str, caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:

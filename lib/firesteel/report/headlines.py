@@ -22,7 +22,7 @@ def headlines(summary: JobSummary) -> list[Headline]:
         Headline(
             labels.get(name, label(name)),
             number(value),
-            None if baseline is None else number(baseline),
+            None if baseline is None else _beside(value, baseline),
             None if low is None or high is None else f"{number(low)} to {number(high)}",
         )
         for name in getattr(job, "LEADING", metrics)
@@ -30,3 +30,8 @@ def headlines(summary: JobSummary) -> list[Headline]:
         for baseline in [metrics.get(f"baseline_{name}")]
         for low, high in [(metrics.get(f"{name}_low"), metrics.get(f"{name}_high"))]
     ]
+
+
+def _beside(value: float, baseline: float) -> str:
+    """A baseline that is zero but for noise reads as zero."""
+    return number(0.0 if 0 < abs(baseline) < 0.0005 <= abs(value) / 100 else baseline)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from firesteel.report import charts
 from firesteel.report.evidence import evidence
-from firesteel.report.exhibits import Figure, first_rows
+from firesteel.report.exhibits import Figure, first_rows, folded
 from firesteel.report.headlines import headlines
 from firesteel.report.summary import JobSummary, PipelineSummary
 from firesteel.report.wording import counted, label, number
@@ -67,6 +67,7 @@ def _templates() -> Environment:
     )
     templates.filters |= {
         "counted": counted,
+        "folded": folded,
         "headlines": headlines,
         "label": label,
         "number": number,

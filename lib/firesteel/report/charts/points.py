@@ -28,7 +28,9 @@ def lines(series: Mapping[str, Iterable[Point]], x: str, y: str, legend: str = "
     """A curve through each series' points, in the order given. One alone needs no legend."""
     rows = [(*point, name, at) for name in series for at, point in enumerate(series[name])]
     chart = _plane(rows, x, y, "group", "place").mark_line(strokeWidth=2.5)
-    return chart.encode(color=by_group(legend if len(series) > 1 else None), order="place:Q")
+    return chart.encode(
+        color=by_group(series, legend if len(series) > 1 else None), order="place:Q"
+    )
 
 
 def against_diagonal(points: Sequence[Point], x: str, y: str, dots: bool = False) -> Chart:
@@ -55,7 +57,10 @@ def grouped_scatter(
 ) -> Chart:
     """A dot for each (x, y, group). Groups take their colours in order of appearance."""
     chart = _dots(_plane(points, x, y, "group"), len(points))
-    return chart.encode(color=by_group(legend), tooltip=["group:N", tip("x"), tip("y")])
+    return chart.encode(
+        color=by_group((group for *_, group in points), legend),
+        tooltip=["group:N", tip("x"), tip("y")],
+    )
 
 
 def log_log(points: Iterable[Point], x: str, y: str, fit: Sequence[Point] = ()) -> Chart:

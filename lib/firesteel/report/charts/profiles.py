@@ -29,7 +29,7 @@ def parallel_coordinates(
         .encode(
             x=alt.X("axis:N", title=None, sort=None, axis=labels, scale=alt.Scale(padding=0.25)),
             y=alt.Y("value:Q", title=measure, scale=alt.Scale(zero=False)),
-            color=by_group(legend),
+            color=by_group((group for group, _ in rows), legend),
             detail="line:N",
             tooltip=["group:N", "axis:N", tip("value")],
         )
@@ -48,7 +48,11 @@ def radar(groups: Mapping[str, Sequence[float]], axes: Sequence[str], legend: st
     shapes = (
         _disc(corners, "group", "value")
         .mark_line(interpolate="linear-closed", strokeWidth=2, point=True)
-        .encode(color=by_group(legend), order="at:Q", tooltip=["group:N", "axis:N", tip("value")])
+        .encode(
+            color=by_group(groups, legend),
+            order="at:Q",
+            tooltip=["group:N", "axis:N", tip("value")],
+        )
     )
     return alt.layer(*_web(axes), shapes).properties(height=2 * (_RADIUS + _MARGIN))
 

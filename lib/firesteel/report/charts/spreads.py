@@ -55,7 +55,7 @@ def overlaid_histograms(
         .encode(
             x=_along("edge", x, scale, next(iter(series.values()))),
             y=_upwards(y),
-            color=by_group(legend),
+            color=by_group(series, legend),
             order="place:Q",
         )
         .properties(height=_HISTOGRAM_HEIGHT)

@@ -20,6 +20,7 @@ ROW_HEIGHT = 22
 NUMBER = ",.4~r"
 DASHED: dict[str, Any] = {"color": MUTED, "strokeDash": [4, 4], "strokeWidth": 1}
 
+_LONGEST_IN_LEGEND = 130  # pixels
 _STYLE: dict[str, Any] = {
     "font": "system-ui, sans-serif",
     "background": "transparent",
@@ -46,9 +47,8 @@ _STYLE: dict[str, Any] = {
     "axisTemporal": {"tickCount": 4},
     "legend": {
         "orient": "top",
-        "columns": 3,
         "labelFontSize": 12,
-        "labelLimit": 110,
+        "labelLimit": _LONGEST_IN_LEGEND,
         "offset": 8,
         "symbolOpacity": 1,
         "titleColor": MUTED,
@@ -85,9 +85,12 @@ def chart_of(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> alt.Chart:
     return alt.Chart({"values": [dict(zip(fields, row, strict=True)) for row in rows]})
 
 
-def by_group(legend: str | None) -> alt.Color:
+def by_group(groups: Iterable[str], legend: str | None) -> alt.Color:
     """A colour for each `group`, in order of appearance. A title of None hides the legend."""
-    shown = None if legend is None else alt.Legend(title=_title(legend))
+    longest = max((len(str(group)) for group in groups), default=0)
+    entry = 28 + min(_LONGEST_IN_LEGEND, 7 * longest)
+    columns = alt.ExprRef(f"max(1, floor((containerSize()[0] - 70) / {entry}))")
+    shown = None if legend is None else alt.Legend(title=_title(legend), columns=columns)
     return alt.Color("group:N", sort=None, legend=shown)
 
 

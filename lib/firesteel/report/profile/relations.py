@@ -95,8 +95,10 @@ def _map(title: str, caption: str, pairs: Sequence[Pair], signed: bool = True) -
 def _sampled(details: DescribeDetails) -> Iterator[Figure]:
     sample = details["sample"]
     if points := [(x, y) for x, y in sample["pair"]]:
-        caption = f"The most correlated pair, in {len(points)} rows drawn at random."
         x, y = sample["columns"]
+        r = {(p["first"], p["second"]): p["pearson"] for p in details["correlations"]}.get((x, y))
+        figure = "" if r is None else f" (r {r:.2f})"
+        caption = f"The most correlated pair{figure}, in {len(points)} rows drawn at random."
         yield Figure(f"{y} against {x}", caption, charts.scatter(points, x, y))
     if rows := sorted(sample["components"], key=lambda row: row[2]):
         x, y = (f"component {at} ({share:.0%})" for at, share in enumerate(sample["explained"], 1))
