@@ -10,17 +10,25 @@ from firesteel.ml import KMeans
 RECIPE = Recipe(derived=False, fewest_documents=2, most_terms=5_000)
 STORED_AS = KMeansModel
 
-_MANY_ROWS = 100_000  # each start is already the best of several on a sample, and costs more here
+_MANY_ROWS = 100_000
+# Starts and rounds, by whether it is a trial and has many rows. Each start is already the best of
+# several that have had their first rounds on a sample.
+_EFFORT = {
+    (True, True): (1, 5),
+    (True, False): (3, 20),
+    (False, True): (3, 100),
+    (False, False): (10, 100),
+}
 _SETTLED = 3e-3  # of the spread
 
 
 def estimator(k: int, trial: bool, rows: int, spread: float, seed: int, engine: Engine) -> KMeans:
     """A `trial` only compares values of `k`. `spread` is a feature's usual standard deviation."""
-    for_trial, for_fit = (1, 3) if rows > _MANY_ROWS else (3, 10)
+    starts, rounds = _EFFORT[trial, rows > _MANY_ROWS]
     return KMeans(
         k=k,
-        restarts=for_trial if trial else for_fit,
-        maxIter=20 if trial else 100,
+        restarts=starts,
+        maxIter=rounds,
         tol=_SETTLED * spread,
         seed=seed,
         engine=engine,

@@ -31,7 +31,7 @@ def fit(workspace: Workspace, rows: DataFrame, request: Request) -> Fit:
     sizes = packed.blocks.reduce(parts.bucket_sizes, seed)
     learnt_share = 1 - (holdout or 0)
     tested = range(parts.bucket_at(sizes, learnt_share), parts.BUCKETS)
-    if holdout and not sizes[tested.start :].any():
+    if holdout and not 0 < sizes[tested.start :].sum() < sizes.sum():
         raise too_few_pairs()
 
     def trainer(held: range | None) -> Trainer:

@@ -107,7 +107,8 @@ def _merge_within(left: list[pa.Table], right: list[pa.Table], budget: Budget) -
         pa.concat_tables(pair)
         .group_by("key", use_threads=False)
         .aggregate([("rows", "sum")])
-        .rename_columns({"rows_sum": "rows"})
+        .select(["key", "rows_sum"])
+        .rename_columns(["key", "rows"])
         for pair in zip(left, right, strict=True)
     ]
     _require_room(merged, budget)

@@ -5,7 +5,7 @@ from typing import cast
 
 from firesteel.analyses.details.cluster import ClusterDetails
 from firesteel.report import charts
-from firesteel.report.exhibits import MOST_GRID_COLUMNS, Exhibit, Figure, table
+from firesteel.report.exhibits import MOST_GRID_COLUMNS, SAMPLE_ROWS, Exhibit, Figure, table
 from firesteel.report.summary import JobSummary
 
 LEADING = ("k", "silhouette", "inertia", "rows")
@@ -35,12 +35,13 @@ def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
         name, caption = _CRITERIA[details["criterion"]]
         tried = [(c["k"], c["aic"] if name == "AIC" else c["silhouette"]) for c in candidates]
         yield Figure("How many clusters", caption, charts.line(tried, "clusters", name))
-    yield table(
-        "Largest clusters",
-        "",
-        ("Cluster", "Rows", "What sets it apart"),
-        [(str(each["cluster"]), each["rows"], each["description"]) for each in clusters],
-    )
+    if len(clusters) > SAMPLE_ROWS:  # the findings describe fewer
+        yield table(
+            "Largest clusters",
+            "",
+            ("Cluster", "Rows", "What sets it apart"),
+            [(str(each["cluster"]), each["rows"], each["description"]) for each in clusters],
+        )
 
 
 def _projection(details: ClusterDetails, numbers: list[int]) -> Figure:
@@ -51,7 +52,7 @@ def _projection(details: ClusterDetails, numbers: list[int]) -> Figure:
         for name, share in zip(("first", "second"), projection["explained"], strict=True)
     )
     largest = f" of the {len(numbers)} largest clusters" * (len(numbers) < len(details["clusters"]))
-    caption = f"{len(points):,} random rows{largest}, on their principal components."
+    caption = f"{len(points):,} rows{largest}, on their principal components."
     return Figure(
         "The clusters from above", caption, charts.grouped_scatter(points, first, second, "cluster")
     )

@@ -5,7 +5,7 @@ from typing import cast
 
 from firesteel.analyses.details.recommend import RecommendDetails
 from firesteel.report import charts
-from firesteel.report.exhibits import MOST_BARS, SAMPLE_ROWS, Exhibit, Figure, first_rows, table
+from firesteel.report.exhibits import SAMPLE_ROWS, Exhibit, Figure, first_rows, table
 from firesteel.report.summary import JobSummary
 
 LEADING = ("rmse", "mae", "ndcg", "recall", "coverage")
@@ -25,8 +25,8 @@ def exhibits(summary: JobSummary) -> Iterator[Exhibit]:
             f"How many users have each item in their top {details['top']}.",
             ("Item", "Users", "Most similar items"),
             [
-                (each["item"], each["users"], ", ".join(each["similar"]))
-                for each in items[:MOST_BARS]
+                (each["item"], each["users"], "; ".join(each["similar"]))
+                for each in items[:SAMPLE_ROWS]
             ],
         )
     title = "Similar items" if details["similar"] else "Recommendations"
@@ -40,7 +40,7 @@ def _tuning(details: RecommendDetails) -> Iterator[Exhibit]:
         "training": [(trial["value"], trial["training"]) for trial in penalties],
         "validation": [(trial["value"], trial["validation"]) for trial in penalties],
     }
-    caption = "A weak penalty over-fits: it helps the training pairs and harms the others."
+    caption = "A penalty that is too weak helps only the training pairs."
     chart = charts.lines(curves, "penalty", LABELS[trials[0]["metric"]])
     yield Figure("Training against validation", caption, chart)
     yield table(
