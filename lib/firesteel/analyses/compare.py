@@ -116,7 +116,7 @@ def _of_numbers(ranking: Ranking, plan: Plan, paired: bool = False) -> _Tested:
     if paired:
         outcome = replace(outcome, method=f"Paired {method}")
     groups = numbers.group_numbers(ranking, outcome.confidence)
-    details = _details(sample, outcome, reason)
+    details = _details(sample, outcome, plan, reason)
     details["groups"] = [
         groups[i] for i in categories.largest(np.array(sample.sizes), _GROUPS_SHOWN)
     ]
@@ -130,16 +130,16 @@ def _of_categories(counts: Counts, plan: Plan) -> _Tested:
     method, reason = plan.for_categories(counts)
     plan.require_used(method, len(counts.labels))
     outcome = categories.run_test(method, counts, plan)
-    details = _details(counts, outcome, reason)
+    details = _details(counts, outcome, plan, reason)
     details["cells"] = categories.cells(counts, _GROUPS_SHOWN)
     return _Tested(outcome, categories.counts_table(counts), details)
 
 
-def _details(data: Sample | Counts, outcome: Outcome, reason: str) -> CompareDetails:
+def _details(data: Sample | Counts, outcome: Outcome, plan: Plan, reason: str) -> CompareDetails:
     test = Verdict(
         name=outcome.method,
         reason=reason,
-        alternative=outcome.alternative,
+        alternative=plan.question.alternative,
         confidence=outcome.confidence,
         degrees_of_freedom=np.ravel(outcome.degrees_of_freedom or []).tolist(),
         effect_name=outcome.effect_name,

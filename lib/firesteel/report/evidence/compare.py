@@ -30,12 +30,12 @@ def _numbers(details: CompareDetails, groups: list[GroupNumbers]) -> Iterator[Ex
     value, shown = details["value"], _shown(len(groups), details)
     means = [(g["group"], g["mean"], g["mean_low"], g["mean_high"]) for g in groups]
     caption = f"Each with its {_level(details)} interval.{shown}"
-    yield Figure("Means", caption, charts.intervals(means, value))
+    yield Figure(_titled("Means", details), caption, charts.intervals(means, value))
     boxes = [
         (g["group"], q[2], q[10], q[20], q[30], q[38]) for g in groups for q in [g["quantiles"]]
     ]
     caption = f"A box holds the middle half of the rows, and its line the middle 90%.{shown}"
-    yield Figure("Spread", caption, charts.boxes(boxes, value))
+    yield Figure(_titled("Spread", details), caption, charts.boxes(boxes, value))
     if len(groups) <= _MOST_CURVES:
         curves = {group["group"]: _cumulative(group["quantiles"]) for group in groups}
         caption = "From 2.5% to 97.5% of the rows. A curve further right has higher values."
@@ -57,19 +57,21 @@ def _categories(details: CompareDetails, cells: list[Cell]) -> Iterator[Exhibit]
     value, shown = details["value"], _shown(len({cell["group"] for cell in cells}), details)
     parts = [(cell["group"], cell["rows"], cell["level"]) for cell in cells]
     chart = charts.stacked_bars(parts, "share of the group's rows", value, shares=True)
-    yield Figure("Shares", f"Without a relation, the bars would look alike.{shown}", chart)
+    caption = f"Without a relation, the bars would look alike.{shown}"
+    yield Figure(_titled("Shares", details), caption, chart)
     residuals = [(cell["level"], cell["group"], cell["residual"]) for cell in cells]
     caption = "Rows above or below what chance would give, in standard errors. Beyond 2 is notable."
-    yield Figure("Surprises", caption, charts.deviation_grid(residuals, value))
+    yield Figure(_titled("Surprises", details), caption, charts.deviation_grid(residuals, value))
 
 
 def _test(details: CompareDetails, metrics: dict[str, float | int | None]) -> Table:
     test = details["test"]
     ends = [metrics.get(f"estimate_{end}") for end in ("low", "high")]
+    side = "" if test["alternative"] == "two-sided" else f", one-sided ({test['alternative']})"
     rows = {
         "Statistic": number(metrics["statistic"]),
-        "Degrees of freedom": ", ".join(f"{one:,.6g}" for one in test["degrees_of_freedom"]),
-        f"p-value, {test['alternative']}": _p_value(metrics["p_value"]),
+        "Degrees of freedom": " and ".join(f"{one:,.6g}" for one in test["degrees_of_freedom"]),
+        f"p-value{side}": _p_value(metrics["p_value"]),
         f"Effect size: {test['effect_name']}": number(metrics.get("effect_size")),
         f"Estimate: {test['estimate_name']}": number(metrics.get("estimate")),
         f"Its {_level(details)} interval": " to ".join(
@@ -88,6 +90,10 @@ def _pairs(pairs: list[Pair]) -> Table:
 
 def _p_value(p_value: float | None) -> str:
     return "below 1e-300" if p_value is not None and p_value < 1e-300 else number(p_value)
+
+
+def _titled(title: str, details: CompareDetails) -> str:
+    return f"{title} by {details['by']}" if details["by"] else title
 
 
 def _level(details: CompareDetails) -> str:
