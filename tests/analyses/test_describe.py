@@ -14,6 +14,7 @@ from scipy.stats.contingency import association
 
 import firesteel as fs
 from firesteel.analyses.profile import reading
+from firesteel.engine.frames import to_table
 from firesteel.errors import DataError, NotNative, UsageError
 
 ROWS = 2000
@@ -143,6 +144,23 @@ def test_a_second_data_set_is_compared_but_not_profiled(frame, people):
     assert "Differences" in result.html()
 
 
+def test_two_draws_of_many_categories_do_not_differ(spark):
+    draws = np.random.default_rng(3).integers(0, 1000, (2, 10_000)).astype(str)
+    first, second = (spark.createDataFrame(pd.DataFrame({"shop": shops})) for shops in draws)
+    [found] = fs.describe(first, against=second).details["drift"]
+    assert found["p_value"] > 0.05
+    assert found["approximate"]
+
+
+def test_a_wide_table_is_read_once(spark):
+    reads = spark.sparkContext.accumulator(0)
+    rows = spark.sparkContext.parallelize(range(30), 2).map(lambda at: reads.add(1) or (at,))
+    df = spark.createDataFrame(rows, "id long")
+    result = fs.describe(df.selectExpr(*(f"id % {at + 2} as x{at}" for at in range(600))))
+    assert (reads.value, len(result.details["columns"])) == (30, 600)
+    assert result.findings[-1].endswith("x103 and 496 more.")
+
+
 def test_null_and_nan_are_missing_and_never_zero(spark):
     rows = [(1, 10, 1, 5.0), (2, 20, 1, -1.0), (3, 30, 1, math.nan), (4, None, 1, None)]
     result = fs.describe(spark.createDataFrame(rows, "x int, y int, c int, z double"))
@@ -198,7 +216,7 @@ def test_many_values_give_marked_estimates_and_exact_counts(spark, monkeypatch, 
         "if(id % 100 = 0, 'same', string(id % 280000)) as word",
     )
     df = df.withColumn("y", F.expr("if(x between 70000 and 210000, null, x * 7919 % 200003 + x)"))
-    before, result, table = leftovers(), fs.describe(df), df.toPandas()
+    before, result, table = leftovers(), fs.describe(df), to_table(df).to_pandas()
     x, word, _ = result.details["columns"]
     assert result.metrics["duplicate_rows"] == 20_000
     assert x["distinct"] == pytest.approx(280_000, rel=0.015)

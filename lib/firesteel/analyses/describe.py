@@ -73,15 +73,16 @@ def _details(measured: Measured, by: str | None, names: tuple[str, str]) -> Desc
     populations = populations_of(measured, names)
     columns = [profile_column(column, populations) for column in measured.columns]
     ids, correlations = id_columns(columns), relations.correlations(measured)
+    labels = ids if by is None else {by, *ids}
     closest = next(iter(strongest(correlations, ids)), None)
     return {
         "columns": columns,
         "correlations": correlations,
         "associations": relations.associations(measured),
-        "sample": relations.sample(measured, closest, ids, populations.places),
+        "sample": relations.sample(measured, closest, labels, populations.places),
         "by": by,
         "populations": populations.listed,
-        "drift": drift([c for c in measured.columns if c.name not in {by, *ids}], populations),
+        "drift": drift([c for c in measured.columns if c.name not in labels], populations),
     }
 
 

@@ -56,7 +56,7 @@ def _clearest(column: Column, cells: np.ndarray) -> _Test | None:
     gaps = np.column_stack([cells[:, :-1].sum(axis=1), cells[:, -1]])
     missing = list(_chi_squared(gaps, "missing"))
     if column.plan.scale is None:
-        values = list(_chi_squared(cells[:, :-1], "values"))
+        values = list(_chi_squared(_common_to_all(column, cells), "values"))
     else:
         values = _kolmogorov_smirnov(cells[:, :-2])
     if not (tests := values + missing):
@@ -71,6 +71,16 @@ def _clearest(column: Column, cells: np.ndarray) -> _Test | None:
         ),
     )
     return best._replace(p_value=min(1.0, best.p_value * chances))
+
+
+def _common_to_all(column: Column, cells: np.ndarray) -> np.ndarray:
+    """The commonest values over all populations, and the rest as one.
+
+    Values that were picked for being common in the first data set would differ by chance.
+    """
+    commonest = column.pooled.tally.keys[column.pooled.commonest(MOST_LEVELS)]
+    kept = cells[:, np.flatnonzero(np.isin(column.plan.levels, commonest))]
+    return np.column_stack([kept, cells[:, :-1].sum(axis=1) - kept.sum(axis=1)])
 
 
 def _splits(cells: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

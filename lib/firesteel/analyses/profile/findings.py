@@ -62,7 +62,7 @@ def _differences(details: DescribeDetails) -> Iterator[str]:
     if details["by"]:
         between = f"the {len(populations)} groups of {details['by']}"
     if len(populations) == 1:
-        yield f"{details['by']} has only one value, so there are no groups to compare."
+        yield f"{details['by']} does not divide the rows into groups to compare."
     elif drifted := [_drifted(one) for one in tested if one["drifted"]]:
         verb = "differs" if len(drifted) == 1 else "differ"
         share = f"{len(drifted)} of {_many(len(tested), 'column')}"

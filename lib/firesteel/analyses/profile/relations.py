@@ -49,9 +49,9 @@ def associations(measured: Measured) -> list[Association]:
 
 
 def sample(
-    measured: Measured, pair: Correlation | None, ids: set[str], places: list[int]
+    measured: Measured, pair: Correlation | None, labels: set[str], places: list[int]
 ) -> Sample:
-    """`places` says which of the kernels' populations are shown, and in what order."""
+    """`labels` are no amounts. `places` says which populations are shown, and in what order."""
     names = [measured.columns[at].name for at in measured.plan.numbers]
     *numbers, groups = np.random.default_rng(0).permutation(measured.counts.sample, axis=1)
     shown: Sample = {"columns": [], "pair": [], "explained": [], "components": []}
@@ -59,7 +59,7 @@ def sample(
         shown["columns"] = [pair["first"], pair["second"]]
         both = np.array([numbers[names.index(name)] for name in shown["columns"]]).T
         shown["pair"] = [(x, y) for x, y in both[np.isfinite(both).all(axis=1)][:_POINTS].tolist()]
-    amounts = [column for name, column in zip(names, numbers, strict=True) if name not in ids]
+    amounts = [column for name, column in zip(names, numbers, strict=True) if name not in labels]
     if len(amounts) > 2 and len(groups) >= _FEWEST_POINTS:
         points, shown["explained"] = _principal_components(np.array(amounts).T)
         shown["components"] = [

@@ -24,7 +24,7 @@ def card(column: ColumnProfile, populations: Sequence[str]) -> Figure | None:
     caption = " · ".join([shortened(column["type"], _LONGEST_VALUE), *column["flags"]])
     if histogram := column["histogram"]:
         chart = _histogram(histogram, compared)
-    elif compared and column["top"] and column["top"][0]["populations"]:
+    elif compared and sum(_top_rows(column)[:_MOST_PARTS]) >= column["count"] / 4:
         chart = _shares(column, compared)
     elif "long tail" in column["flags"] and len(column["ranks"]) > 1:
         chart = charts.log_log(column["ranks"], "rank of value", "rows").properties(height=130)
