@@ -9,7 +9,7 @@ _MARKED = re.compile(r"(<!-- table: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL
 
 
 def with_tables(page: str, results: dict[str, Any]) -> str:
-    """`page` with a fresh table after each `<!-- table: headline -->` or `<!-- table: TOPICS -->`."""
+    """`page` with a fresh table after each `<!-- table: TOPICS -->`; one topic is `headline`."""
 
     def fill(mark: re.Match[str]) -> str:
         records = results["workloads"]

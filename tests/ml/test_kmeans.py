@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from pyspark.ml import clustering
+from pyspark.ml.linalg import SparseVector
 from sklearn import cluster
+from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 from firesteel.errors import DataError
@@ -104,6 +106,28 @@ def test_wide_sparse_centers_are_the_means_of_their_rows(frame, distance):
     cost = np.square(scaled(rows) - means[clusters]).sum() / (2 if distance == "cosine" else 1)
     assert_allclose(model.clusterCenters(), means, atol=1e-12)
     assert model.summary.trainingCost == pytest.approx(cost)
+
+
+@pytest.fixture
+def documents(spark):
+    """More rows than the seeding sample. A twentieth of each one's words come from its topic."""
+    random = np.random.default_rng(3)
+    topics, rows = random.integers(4, size=12_000), []
+    for topic, length in zip(topics, random.integers(1, 12, len(topics)), strict=True):
+        own = 100 * topic + random.integers(100, size=length)
+        words = np.unique([*own, *random.integers(20_000, size=19 * length)])
+        rows.append((SparseVector(20_000, words, np.ones(len(words))),))
+    return spark.createDataFrame(rows, ["features"]), topics
+
+
+@pytest.mark.slow
+def test_faint_topics_in_many_dimensions_are_found_and_no_row_is_left_alone(documents):
+    rows, topics = documents
+
+    found = KMeans(k=4, seed=1).fit(rows).transform(rows).select("prediction").toPandas()
+
+    assert found.prediction.value_counts().min() > len(topics) / 20
+    assert adjusted_rand_score(topics, found.prediction) > 0.15
 
 
 def test_an_array_column_is_taken_as_vectors(spark):

@@ -11,14 +11,14 @@ from firesteel.kernels.jit import vectorised
 
 def times(rows: Matrix, matrix: np.ndarray) -> np.ndarray:
     """`rows @ matrix`."""
-    if not _worth_a_loop(rows, matrix):
+    if isinstance(rows, np.ndarray) or not _worth_a_loop(rows, matrix):
         return rows @ matrix
     return _gather(rows.data, rows.indices, rows.indptr, matrix[:, 0])[:, None]
 
 
 def transposed_times(rows: Matrix, matrix: np.ndarray) -> np.ndarray:
     """`rows.T @ matrix`."""
-    if not _worth_a_loop(rows, matrix):
+    if isinstance(rows, np.ndarray) or not _worth_a_loop(rows, matrix):
         return rows.T @ matrix
     sums = np.zeros((rows.shape[1], 1), matrix.dtype)
     _scatter(rows.data, rows.indices, rows.indptr, matrix[:, 0], sums[:, 0])
@@ -26,8 +26,7 @@ def transposed_times(rows: Matrix, matrix: np.ndarray) -> np.ndarray:
 
 
 def _worth_a_loop(rows: Matrix, matrix: np.ndarray) -> bool:
-    mixed = rows.dtype != matrix.dtype == np.float32
-    return mixed and matrix.shape[1] == 1 and not isinstance(rows, np.ndarray)
+    return matrix.shape[1] == 1 and matrix.dtype == np.float32 and rows.dtype == np.float64
 
 
 # Unsigned indices spare each step Numba's test for a negative one.

@@ -17,11 +17,11 @@ class Pipeline(pipeline.Pipeline):
 
     def fitMultiple(self, dataset: DataFrame, paramMaps: Sequence[Any]) -> Iterator[Any]:
         """If a grid varies only the last stage, fits the others once and packs their rows once."""
-        *first, last = self.getStages() or [None]
+        first, last = self.getStages()[:-1], next(reversed(self.getStages()), None)
         varied = {param.parent for settings in paramMaps for param in settings}
         if not isinstance(last, PackedEstimator) or varied - {last.uid}:
             return super().fitMultiple(dataset, paramMaps)
-        shared = pipeline.Pipeline(stages=first).fit(dataset)  # type: ignore[arg-type]
+        shared = pipeline.Pipeline(stages=first).fit(dataset)
 
         def whole(fit: tuple[int, Any]) -> tuple[int, pipeline.PipelineModel]:
             return fit[0], pipeline.PipelineModel([*shared.stages, fit[1]])

@@ -9,13 +9,15 @@ import numpy as np
 
 from firesteel.engine.blocks import Passes
 from firesteel.kernels import seeding
-from firesteel.kernels.examples import Examples
+from firesteel.kernels.examples import Examples, squared_norms
 from firesteel.kernels.kmeans import ClusterTotals, cluster_totals
 from firesteel.kernels.nearest import nearest
 from firesteel.ml.solvers.running_totals import RunningTotals
 
 _SEEDINGS_TRIED = 3
 _ROUNDS_ON_SAMPLE = 10
+_LEAST_EXPLAINED = 0.01  # of the cost, by a start that is worth keeping
+_NUDGE = 0.01
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ def kmeans(points: Passes, settings: Settings) -> Clustering:
     def one_run() -> Clustering:
         totals_for = RunningTotals(points) if settings.running_totals else totals
         start = _first_centers(sample, settings, random)
+        if (
+            settings.running_totals
+            and settings.seeding_passes
+            and points.rows > len(sample.weights)
+        ):
+            start = _unless_noise(start, totals_for(start), sample, settings, random)
         return lloyd(totals_for, start, sample, settings, settings.max_iter)
 
     return min((one_run() for _ in range(settings.restarts)), key=lambda run: run.cost)
@@ -114,3 +122,25 @@ def _first_centers(sample: Examples, settings: Settings, random: np.random.Gener
     totals = partial(cluster_totals, sample)
     runs = (lloyd(totals, start, sample, settings, _ROUNDS_ON_SAMPLE) for start in starts)
     return min(runs, key=lambda run: run.cost).centers
+
+
+def _unless_noise(
+    start: np.ndarray,
+    totals: ClusterTotals,
+    sample: Examples,
+    settings: Settings,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """`start`, unless it serves all the rows hardly better than one center would.
+
+    In very many dimensions a center made of a few rows is far from every other row, and never gains
+    one. Centers that are only nudged from the mean, each towards a row, all get their share.
+    """
+    weight = totals.weights.sum()
+    mean = totals.sums.sum(axis=0) / weight
+    saved = 2 * np.einsum("ij,ij->", totals.sums, start) - totals.weights @ squared_norms(start)
+    saved_by_one = weight * (2 * np.linalg.norm(mean) - 1 if settings.spherical else mean @ mean)
+    if saved - saved_by_one >= _LEAST_EXPLAINED * totals.cost:
+        return start
+    nudged = mean + _NUDGE * (seeding.at_random(sample, len(start), random) - mean)
+    return nudged / np.linalg.norm(nudged, axis=1)[:, None] if settings.spherical else nudged

@@ -14,7 +14,7 @@ class RunningTotals:
     def __init__(self, points: Passes):
         self._points = points
         self._clusters: PerBlock | None = None
-        self._sums = np.zeros(0)
+        self._sums: np.ndarray = np.zeros(0)
 
     def __call__(self, centers: np.ndarray) -> ClusterTotals:
         if self._clusters is None:
