@@ -7,7 +7,7 @@ from firesteel.analyses.details.compare import Cell, CompareDetails, GroupNumber
 from firesteel.report import charts
 from firesteel.report.exhibits import MOST_BARS, Exhibit, Figure, Table, table
 from firesteel.report.summary import JobSummary
-from firesteel.report.wording import number
+from firesteel.report.wording import number, p_value
 
 LEADING = ("p_value", "statistic", "effect_size", "rows_used")
 LABELS = {"p_value": "p-value"}
@@ -71,7 +71,7 @@ def _test(details: CompareDetails, metrics: dict[str, float | int | None]) -> Ta
     rows = {
         "Statistic": number(metrics["statistic"]),
         "Degrees of freedom": " and ".join(f"{one:,.6g}" for one in test["degrees_of_freedom"]),
-        f"p-value{side}": _p_value(metrics["p_value"]),
+        f"p-value{side}": p_value(cast(float, metrics["p_value"])),
         f"Effect size: {test['effect_name']}": number(metrics.get("effect_size")),
         f"Estimate: {test['estimate_name']}": number(metrics.get("estimate")),
         f"Its {_level(details)} interval": " to ".join(
@@ -84,12 +84,8 @@ def _test(details: CompareDetails, metrics: dict[str, float | int | None]) -> Ta
 
 def _pairs(pairs: list[Pair]) -> Table:
     caption = f"Welch's t-tests, with Holm's correction for making {len(pairs)} of them."
-    rows = [(p["first"], p["second"], p["difference"], _p_value(p["p_value"])) for p in pairs]
+    rows = [(p["first"], p["second"], p["difference"], p_value(p["p_value"])) for p in pairs]
     return table("Pairs", caption, ("Higher", "Lower", "Difference", "p-value"), rows[:MOST_BARS])
-
-
-def _p_value(p_value: float | None) -> str:
-    return "below 1e-300" if p_value is not None and p_value < 1e-300 else number(p_value)
 
 
 def _titled(title: str, details: CompareDetails) -> str:
