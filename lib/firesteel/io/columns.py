@@ -60,26 +60,28 @@ class Draft:
     planner: Planner
     writer: PartWriter | None
     columns: Columns | None = field(default=None, init=False)
+    _outline: object = field(default=None, init=False)
 
     def add(self, parsed: Parsed, shapes: dict[str, Shape]) -> None:
         if not (self.writer and parsed.rows):
-            return None
-        try:
-            columns = self.planner.columns(shapes)
-        except DataError:  # later rows may settle it
-            return self.abandon()
-        if self.columns and not columns.confirm(self.columns):
-            return self.abandon()
-        self.columns = columns
-        return self.writer.add(columns.batch(parsed))
-
-    def abandon(self) -> None:
-        if self.writer:
+            return
+        if (outline := Shape(fields=shapes).outline) != self._outline:
+            self.columns, self._outline = self._planned(shapes), outline
+        if self.columns:
+            self.writer.add(self.columns.batch(parsed))
+        else:
             self.writer.abandon()
-        self.writer = self.columns = None
+            self.writer = None
 
     def finish(self) -> Columns | None:
         """What the task's file was written with, if there is a file."""
         if self.writer:
             self.writer.finish()
         return self.columns
+
+    def _planned(self, shapes: dict[str, Shape]) -> Columns | None:
+        try:
+            columns = self.planner.columns(shapes)
+        except DataError:  # later rows may settle it
+            return None
+        return None if self.columns and not columns.confirm(self.columns) else columns

@@ -35,6 +35,7 @@ SplitKey = tuple[int, int]
 Splits = Iterator[tuple[SplitKey, Iterator[bytes]]]
 
 _LARGEST_PIECE = 1 << 30
+_LARGEST_CHUNK, _ENOUGH_LINES, _SAMPLE = 32 << 20, 8_000, 256 << 10
 
 
 class Carry(NamedTuple):
@@ -104,7 +105,9 @@ class Split:
             if isinstance(file.parser, DocumentParser):
                 pieces = file.parser.stream(chunks)
             else:
-                pieces = self._texts(file, file.parser, chunks if file.cut else _in_one(chunks))
+                pieces = self._texts(
+                    file, file.parser, (_with_rows if file.cut else _in_one)(chunks)
+                )
             for parsed in pieces:
                 yield screened(_prepared(parsed, file.constants), options)
         except RecordTooLong:
@@ -186,6 +189,25 @@ class _Lines:
     def text_of(self, row: int) -> bytes:
         self.lines = self.lines or self.text.splitlines()
         return self.lines[self.parsed.line_of(row)]
+
+
+def _with_rows(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Join large chunks that have few lines, since every chunk costs some time for each column."""
+    held, lines = b"", 0
+    try:
+        for chunk in chunks:
+            held, lines = (
+                held + chunk,
+                lines + chunk.count(b"\n", 0, _SAMPLE) * len(chunk) // _SAMPLE,
+            )
+            if lines >= _ENOUGH_LINES or not _SAMPLE < len(held) < _LARGEST_CHUNK:
+                yield held
+                held, lines = b"", 0
+    except RecordTooLong:
+        yield held
+        raise
+    if held:
+        yield held
 
 
 def _in_one(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -55,7 +55,10 @@ class Dialect:
         """The number of fields in each line that is a tidy record, and 0 for the others."""
         field, sep = self._tidy_field, re.escape(self.sep)
         is_tidy = pc.match_substring_regex(lines, rf"^(?:{field}{sep})*{field}(?:{_LINE_END})$")
-        widths = pc.count_substring_regex(lines, rf"{field}(?:{sep}|{_LINE_END})")
+        is_quoted = pc.match_substring(lines, str(self.quote))
+        fields = pc.count_substring_regex(lines.filter(is_quoted), rf"{field}(?:{sep}|{_LINE_END})")
+        widths = pc.add(pc.count_substring(lines, self.sep), 1).cast(fields.type)
+        widths = pc.replace_with_mask(widths, is_quoted, fields)
         return pc.if_else(is_tidy, widths, 0)
 
     @cached_property

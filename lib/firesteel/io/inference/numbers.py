@@ -78,12 +78,13 @@ def _pattern(type: pa.DataType, mark: str | None, digits: str, plus: str) -> str
 
 
 def _amount(type: pa.DataType, mark: str, currency: str) -> str:
-    """With a currency sign on either side, and a minus on either side or brackets if it is negative."""
+    """With a currency sign or a minus on either side, or with brackets for a minus."""
     size = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{_GROUPERS[mark]}{_SPACERS} ]\d{{3}})+)"
     size += "" if is_whole(type) else rf"(?:[{mark}]\d+)?"
     gap, minus = f"[{_SPACERS[1:]} ]*", f"[-{_MINUS}]"
     unsigned = f"(?:{currency}{gap}{size}|{size}(?:{gap}{currency})?)"
-    return rf"{minus}?{unsigned}|{unsigned}{minus}|\({unsigned}\)|{currency}{gap}(?:{minus}{size}|\({size}\))"
+    sign_first = rf"{currency}{gap}(?:{minus}{size}|\({size}\))"
+    return rf"{minus}?{unsigned}|{unsigned}{minus}|\({unsigned}\)|{sign_first}"
 
 
 def _convert_amounts(type: pa.DataType, mark: str, texts: pa.Array) -> pa.Array:

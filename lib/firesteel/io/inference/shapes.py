@@ -41,6 +41,13 @@ class Shape:
         is_nested = bool(self.kinds & {dict, list})
         return not is_nested and self.evidence.fitting is None and self.evidence.markers <= {""}
 
+    @property
+    def outline(self) -> tuple[object, ...]:
+        """All that a plan depends on, apart from its notes."""
+        found = self.evidence.fitting, self.evidence.markers, self.evidence.signs
+        fields = [(key, child.outline) for key, child in self.fields.items()]
+        return frozenset(self.kinds), found, fields, self.item and self.item.outline
+
     def absorb(self, other: "Shape") -> None:
         self.kinds |= other.kinds
         self.is_loose |= other.is_loose
