@@ -93,7 +93,7 @@ def test_every_addition_on_two_cliques_and_a_bridge(spark):
     assert result.metrics["effective_diameter"] == pytest.approx(2 + (0.9 * 28 - 19) / 9)
     assert result.metrics["density"] == pytest.approx(13 / 36)
     details = json.loads(json.dumps(result.details, allow_nan=False))
-    assert details["communities"]["profile"] == [[4, 0.5 / 12.5]]
+    assert details["communities"]["profile"] == [[4, 4, 0.5 / 12.5]]
     assert details["counts"]["unknown_vertices"] == 6
     assert details["labels"] == [{"label": each, "known": 1, "predicted": 3} for each in "xy"]
 

@@ -229,8 +229,24 @@ def test_predicted_labels_are_the_harmonic_function(edges, count):
 
     assert outcome.converged
     assert best[:3].tolist() == [0, 1, 2]
-    assert_allclose(confidence[3:], exact.max(axis=1), atol=1e-3)
-    assert_allclose(exact[np.arange(SIZE - 3), best[3:]], exact.max(axis=1), atol=1e-3)
+    assert_allclose(confidence[3:], exact[np.arange(SIZE - 3), best[3:]], atol=1e-3)
+
+
+@pytest.mark.parametrize(("share", "accuracy"), [(0.05, 0.75), (0.9, 0.9)])
+def test_a_common_label_does_not_drown_the_others(share, accuracy):
+    random.seed(7)
+    sizes = np.array([1200, 500, 300])
+    graph = igraph.Graph.SBM((0.002 + np.diag(9 / sizes)).tolist(), sizes.tolist())
+    truth, is_known = np.repeat(range(3), sizes), np.random.default_rng(7).random(2000) < share
+
+    best, _, _ = labels.relax(
+        sharded(graph.get_edgelist(), 1, 2000), np.where(is_known, truth, -1), 1e-3, None
+    )
+
+    assert (
+        np.mean([(best == truth)[~is_known & (truth == each)].mean() for each in range(3)])
+        > accuracy
+    )
 
 
 @given(multigraphs, cuts, st.lists(st.integers(0, 3), min_size=SIZE, max_size=SIZE))

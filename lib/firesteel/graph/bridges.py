@@ -54,9 +54,9 @@ def _swept(
     graph: Shards, kernel: Kernel, order: np.ndarray, hops: np.ndarray, *state: Any
 ) -> np.ndarray:
     """Several shards must finish one level before any starts the next."""
-    cuts = [] if isinstance(graph, Whole) else np.flatnonzero(np.diff(hops[order])) + 1
+    levels = np.flatnonzero(np.diff(hops[order])) + 1
     values = np.zeros(graph.size)
-    for vertices in np.split(order, cuts):
+    for vertices in [order] if isinstance(graph, Whole) else np.split(order, levels):
         update = graph.step(kernel, values, vertices, hops, *state)
         values[update.vertices] = update.values
     return values

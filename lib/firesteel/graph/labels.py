@@ -3,6 +3,9 @@
 A vertex holds a probability for each label. Known vertices keep theirs, and each other takes the
 weighted mean of its neighbours' that have any. That settles on the chance that a random walk meets
 each label first: the harmonic function of Zhu, Ghahramani and Lafferty.
+
+Where few labels are known, a walk forgets where it began before it meets one, and the commonest is
+likeliest everywhere. So each label's usual probability is taken off before they are compared.
 """
 
 from functools import partial
@@ -62,7 +65,7 @@ def predict_labels(
 def relax(
     graph: Shards, known: np.ndarray, tol: float, max_iter: int | None
 ) -> tuple[np.ndarray, np.ndarray, Convergence]:
-    """Each vertex's likeliest label and its probability. `known` is -1 where there is none."""
+    """Each vertex's label and its probability. `known` is -1 where there is none."""
     start = np.zeros((graph.size, known.max() + 2))  # the last column marks the known
     given = np.flatnonzero(known >= 0)
     start[given, known[given]] = start[given, -1] = 1
@@ -70,7 +73,15 @@ def relax(
         gather=_weighted, combine="sum", apply=_mean, scatter=partial(_moved, tol), directed=False
     )
     values, outcome = iterate(graph, program, start, max_iter)
-    return values[:, :-1].argmax(axis=1), values[:, :-1].max(axis=1), outcome
+    chances = values[:, :-1]
+    best = _most_unusual(chances, known < 0)
+    return best, chances[np.arange(graph.size), best], outcome
+
+
+def _most_unusual(chances: np.ndarray, is_unknown: np.ndarray) -> np.ndarray:
+    """The correction fades as more labels are known, which leaves the neighbours' plain vote."""
+    usual = chances[is_unknown].sum(axis=0) / chances.sum()
+    return np.where(chances > 0, chances - usual, -np.inf).argmax(axis=1)
 
 
 def _weighted(neighbour: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ def summaries(job, awkward):
     }
     communities = {
         "largest": [{"community": awkward, "size": 9, "conductance": None}],
-        "profile": [[2, 0.5], [3, 0.0], [4, 0.2], [9, 0.1]],
+        "profile": [[2, 2, 0.5], [16, 19, 0.1]],
     }
     additions = {
         "component_sizes": [{"low": low, "high": low, "components": 2} for low in (1, 2, 9)],

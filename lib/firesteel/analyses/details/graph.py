@@ -54,7 +54,7 @@ class Community(TypedDict):
 
 class Communities(TypedDict):
     largest: list[Community]
-    profile: list[tuple[int, float]]  # (size, conductance) of the best community in each band
+    profile: list[tuple[int, int, float]]  # (from size, to size, least conductance above 0)
 
 
 class LabelCount(TypedDict):

@@ -51,13 +51,13 @@ def _judged(graph: Graph, found: DataFrame, method: str, prefix: str, resolution
     by_size = profile.groupBy("size").agg(F.count("*"), F.sum("modularity"), F.min("conductance"))
     sizes, counts, shares, least = zip(*by_size.collect(), strict=True)
     count, modularity = sum(counts), sum(shares)
-    best_last = sorted(
-        ((each, size) for each, size in zip(least, sizes, strict=True) if each is not None),
-        reverse=True,
-    )
+    best: dict[tuple[int, int], float] = {}
+    for sized, conductance in zip(map(band, sizes), least, strict=True):
+        if conductance:  # a whole component is trivially distinct
+            best[sized] = min(conductance, best.get(sized, conductance))
     details = {
         "largest": highest(profile, "community", "size", "conductance"),
-        "profile": sorted({band(size): (size, each) for each, size in best_last}.values()),
+        "profile": [(*sized, conductance) for sized, conductance in sorted(best.items())],
     }
     return Section(
         found.toDF("id", f"{prefix}community"),

@@ -8,15 +8,7 @@ from firesteel.report import charts
 from firesteel.report.exhibits import MOST_BARS, SAMPLE_ROWS, Exhibit, Figure, table
 from firesteel.report.summary import JobSummary
 
-LEADING = (
-    "vertices",
-    "edges",
-    "components",
-    "triangles",
-    "mean_clustering",
-    "modularity",
-    "effective_diameter",
-)
+LEADING = ("vertices", "edges", "components", "triangles", "mean_clustering", "modularity")
 _FEWEST_FOR_A_CHART = 3
 
 
@@ -77,11 +69,11 @@ def _communities(found: Communities, method: str) -> Iterator[Exhibit]:
         ("Community", "Vertices", "Conductance"),
         [(each["community"], each["size"], each["conductance"]) for each in largest],
     )
-    if sum(conductance > 0 for _, conductance in found["profile"]) >= _FEWEST_FOR_A_CHART:
+    if bins := [(low, high + 1, conductance) for low, high, conductance in found["profile"]]:
         yield Figure(
             f"Community profile, by {method}",
-            "The most distinct community of each size. A conductance of 0 has no place here.",
-            charts.log_log(found["profile"], "vertices", "conductance"),
+            "The most distinct community of each size, apart from whole components.",
+            charts.histogram(bins, "vertices", "least conductance", scale="log"),
         )
 
 
