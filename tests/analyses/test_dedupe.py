@@ -64,6 +64,13 @@ def test_mistakes(spark, options, message):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("rows", ["('one')", "(string(null)), ('')"])
+def test_rows_with_nothing_to_compare_stand_alone(spark, rows):
+    found = fs.dedupe(spark.sql(f"SELECT * FROM VALUES {rows} AS t(name)"), "name")
+    assert found.metrics["entities"] == found.metrics["rows"] == found.data.count()
+
+
+@pytest.mark.slow
 def test_a_word_that_every_row_has_costs_no_more_than_a_rare_one(spark):
     rows = spark.range(20_000).selectExpr(
         "concat('Acme branch ', id % 10000) AS name", "'Leeds' AS town"
@@ -78,7 +85,6 @@ def test_febrl(spark, real_data):
     people = fs.read(real_data / "entity-resolution" / "febrl" / "dataset3.csv")
     rows = fs.dedupe(people, people.columns[1:]).data.collect()
     f1 = pair_f1([row.rec_id.split("-")[1] for row in rows], [row.entity for row in rows])
-    print(f"pair F1 {f1:.4f}")
     assert f1 >= 0.95
 
 
@@ -91,5 +97,4 @@ def test_dblp_acm(spark, real_data, step):
     one, other = tables[::step]
     rows = fs.dedupe(one, ["title", "authors", "venue", "year"], against=other).data.collect()
     f1 = pair_f1([same.get(row.id, row.id) for row in rows], [row.entity for row in rows])
-    print(f"pair F1 {f1:.4f}")
     assert f1 >= 0.95

@@ -71,6 +71,11 @@ def test_nan_and_null_are_missing_and_neither_pass_nor_fail(spark, monkeypatch, 
     assert fs.validate(df, [{"column": "x", "required": True}]).metrics["rejected"] == 2
 
 
+def test_a_type_that_most_rows_fail_points_to_the_reader(spark):
+    df = spark.sql("SELECT * FROM VALUES ('10,6'), ('n.a.') AS t(x)")
+    assert "`types`" in fs.validate(df, [{"column": "x", "type": "double"}]).findings[-1]
+
+
 def test_a_range_on_text_compares_numbers(orders):
     assert set(reasons(fs.validate(orders, [{"column": "copies", "max": 9}]))) == {2, 3}
 

@@ -36,6 +36,12 @@ def test_odd_names_and_large_numbers_beside_nulls_are_kept(odd, name):
     assert sorted(result.collect()) == [(1, LARGE, "x"), (2, None, "y")]
 
 
+@pytest.mark.slow
+def test_odd_names_can_be_described_and_encoded(odd):
+    assert fs.describe(odd).metrics["rows"] == 2
+    assert set(fs.featurize(odd).data.columns) >= {*NAMES, "features"}
+
+
 def test_large_numbers_reach_pandas_and_fill_gaps_exactly(odd, values):
     prices = fs.to_pandas(odd)["unit price"]
     assert (int(prices[0]), prices.isna().tolist()) == (LARGE, [False, True])

@@ -11,6 +11,7 @@ from firesteel.analyses.details.etl import Change
 from firesteel.analyses.result import Result
 from firesteel.analyses.validate import as_rejects, validate
 from firesteel.engine.columns import quoted, unused_name
+from firesteel.graph.source import checkpoint
 from firesteel.io.rejects import all_rejects
 from firesteel.tables.cleaning.fill import fill
 from firesteel.tables.cleaning.first import firsts_and_rest
@@ -28,7 +29,8 @@ def with_one_row_a_key(so_far: Result, key: Sequence[str], order: Sequence[str])
         return _noting(so_far, [{"column": named, "step": "repeat set aside", "rows": 0}], "")
     reasons = unused_name("reasons", rest.columns)
     rejects = as_rejects(rest.withColumn(reasons, F.array(F.lit(f"repeats {named}"))), reasons)
-    kept = _setting_aside(so_far, firsts, rejects, count)
+    # Every later step would otherwise sort the rows again.
+    kept = _setting_aside(so_far, checkpoint(firsts), rejects, count)
     change: Change = {"column": named, "step": "repeat set aside", "rows": count}
     return _noting(kept, [change], "Set aside as repeats of a key")
 

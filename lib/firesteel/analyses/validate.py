@@ -122,6 +122,11 @@ def _findings(counts: Counts) -> Iterator[str]:
     for tally in failing[:_MOST_NAMED]:
         kept = ", which is only a warning" * (tally.check.rule.action == "warn")
         yield f"{_wording(tally)} in {tally.failed:,} row{'s' * (tally.failed > 1)}{kept}."
+        if tally.check.converts and tally.failed > tally.passed:
+            yield (
+                "A `type` rule reads only spellings such as 1234.5 and 2024-03-07. For others, "
+                "give the reader the column's type in `types`, with `on_bad_rows` set to reject."
+            )
 
 
 def _breaches(counts: Counts, max_rejected: str | None, unreadable: int) -> Iterator[str]:

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -93,7 +93,7 @@ def etl(
         outlier_method: How outliers are found. Without this, `iqr`.
         outlier_limit: How many spreads away an outlier is. Without this, 1.5, 3.5 or 3.
         by: A column of groups, within which gaps are filled and outliers found.
-        suggest_rules: Write rules that the output passes to `rules.yaml`, to edit and reuse.
+        suggest_rules: Write rules that the rows pass to `rules.yaml`, to edit and reuse.
     """
     from firesteel.analyses import clean
     from firesteel.tables.cleaning.fill import METHODS
@@ -106,8 +106,8 @@ def etl(
     _require_needed("outlier_method", outlier_method, outliers, "`outliers`")
     _require_needed("outlier_limit", outlier_limit, outliers, "`outliers`")
     _require_needed("table", table, referred.issuperset(table), "a rule that `references` its name")
-    delivery = {"format": to_format, "source_options": to_options, "replace_all": replace_all}
-    delivery = {key: value for key, value in delivery.items() if value}
+    given = {"format": to_format, "source_options": to_options, "replace_all": replace_all}
+    delivery: dict[str, Any] = {key: value for key, value in given.items() if value}
     _require_needed("to_format`, `to_options` or `replace_all", delivery, to, "`to`")
 
     data = inputs.table(input)
@@ -120,6 +120,8 @@ def etl(
         tables = {name: inputs.table(source) for name, source in table.items()}
         book = Rules(rules=book.rules, max_rejected=max_rejected or book.max_rejected)
         done = clean.with_rules_applied(done, book, tables, unreadable)
+    # Rules see the rows before they are filled and flagged.
+    texts = {SUGGESTED_RULES: rules_yaml(fs.suggest_rules(done.data))} if suggest_rules else {}
     if fill:
         grouping = by if not outliers or not set(METHODS).isdisjoint(fill.values()) else ()
         done = clean.with_gaps_filled(done, fill, grouping, order if in_order else ())
@@ -134,7 +136,7 @@ def etl(
         rejects=done.rejects,
         findings=done.findings,
         details=done.details,
-        texts={SUGGESTED_RULES: rules_yaml(fs.suggest_rules(done.data))} if suggest_rules else {},
+        texts=texts,
         file=file or ("data.sqlite" if format == "sqlite" else None),
         deliver=partial(fs.write, path=to, partition_by=partition_by, **delivery) if to else None,
         format=format,

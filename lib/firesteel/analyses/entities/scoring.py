@@ -38,12 +38,14 @@ _BALLOT = (
 
 def compared(pairs: DataFrame, records: DataFrame) -> DataFrame:
     """Pairs that could match, with the `support` of their votes, its `most`, and their `doubts`."""
-    for end in ("src", "dst"):
-        ends = records.select(F.col("id").alias(end), F.struct(*_PARTS).alias(f"{end}_record"))
-        pairs = pairs.join(ends, end, "inner")
+    src, dst = (
+        records.select(F.col("id").alias(end), F.struct(*_PARTS).alias(f"{end}_record"))
+        for end in ("src", "dst")
+    )
+    # Left to itself, Spark sees few bytes and gives all the comparing to one core.
+    cores = pairs.sparkSession.sparkContext.defaultParallelism
+    pairs = pairs.join(src, "src", "inner").repartition(cores, "dst").join(dst, "dst", "inner")
     both = F.struct("src_record", "dst_record")
-    # Without this Spark sees a few small partitions, and gives all the comparing to one core.
-    pairs = pairs.repartition(max(pairs.sparkSession.sparkContext.defaultParallelism, 1), "src")
     voted = append_column(pairs, both, T.StructField("ballot", _BALLOT), _ballots)
     return voted.select("src", "dst", "ballot.*")
 

@@ -24,6 +24,7 @@ class Check(NamedTuple):
     sql: str
     number: str | None = None
     """SQL for the number that a range is about."""
+    converts: bool = False
 
 
 class Subject(NamedTuple):
@@ -40,7 +41,7 @@ def column_checks(spark: SparkSession, rule: Rule, subject: Subject) -> Iterator
         yield Check(rule, f"{name} is missing", f"{given} IS NOT NULL")
     if rule.type:
         fits = f"if({given} IS NULL, null, {quoted(name)} IS NOT NULL)"
-        yield Check(rule, f"{name} is not {rule.type}", fits)
+        yield Check(rule, f"{name} is not {rule.type}", fits, converts=True)
     if rule.has("min", "max"):
         yield _range(rule, typed)
     if rule.pattern is not None:

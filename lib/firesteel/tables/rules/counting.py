@@ -58,5 +58,5 @@ def _by_check(rows: DataFrame, checks: Mapping[str, Check]) -> list[Any]:
     )
     long = arrays.selectExpr("posexplode(arrays_zip(outcome, number))")
     figures = F.expr(_figures("col.outcome", "col.number"))
-    found = {at: each for at, each in long.groupBy("pos").agg(figures).collect()}
+    found = {row[0]: row[1] for row in long.groupBy("pos").agg(figures).collect()}
     return [found.get(at, (0, 0)) for at in range(len(checks))]
