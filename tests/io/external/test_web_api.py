@@ -82,10 +82,15 @@ def rows_by_page(url, **named):
             },
             {},
         ),
-        ({"/": ONE, "/?page=2": TWO, "/?page=3": []}, {"page_param": "page"}),
+        ({"/": ONE, "/?p=1": ONE, "/?p=2": TWO, "/?p=3": []}, {"page_param": "p"}),
+        ({"/": ONE, "/?p=1": TWO, "/?p=2": []}, {"page_param": "p"}),
+        (
+            {"/": {"a": ONE}, "/?p=1": {"a": ONE}, "/?p=2": {"a": TWO, "total_pages": 2}},
+            {"page_param": "p"},
+        ),
         ({"/": ONE, "/?offset=1": TWO, "/?offset=2": []}, {"page_param": "offset"}),
         (
-            {"/": {"a": ONE, "has_more": True}, "/?p=2": {"a": TWO, "has_more": False}},
+            {"/": {"a": ONE, "has_more": True}, "/?p=1": {"a": TWO, "has_more": False}},
             {"page_param": "p"},
         ),
         (
@@ -124,7 +129,7 @@ def test_every_page_is_followed(serve, documents, options):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_doubtful_answer_is_never_taken_for_the_whole(serve, document, options, message):
-    (api := serve()).offer({"/": document, "/?ignored=2": document})
+    (api := serve()).offer({"/": document, "/?ignored=1": document, "/?ignored=2": document})
     with pytest.raises((DataError, UsageError), match=message):
         rows_by_page(api.url + "/", **options)
 

@@ -57,7 +57,7 @@ def fields(format, text):
 @pytest.mark.parametrize("line", LINES)
 def test_each_form_of_line(line):
     format, expected = LINES[line]
-    assert log_format(line.encode()) == format
+    assert log_format(f"{line}\n".encode()) == (None if "repeated" in line else format)
     found = fields(format, f"{line}\r\n")[1]
     assert "|".join(f"{name}={value}" for name, (value,) in found.items() if value) == expected
 
@@ -105,6 +105,10 @@ def test_a_year_that_cannot_be_right_stops_the_read(as_of, cause):
     fault = LogParser("syslog", as_of).parse(NEW_YEAR.encode()).faults[0]
     assert (fault.line, fault.stops, cause in fault.cause) == (2, True, True)
     assert "`as_of`" in fault.advice
+
+
+def test_a_table_that_starts_with_times_is_no_log():
+    assert log_format(b"2024-01-05T10:00:00Z north 12.5\n") is None
 
 
 def test_a_log_of_another_kind_names_the_option(make, load):

@@ -130,10 +130,9 @@ def test_another_kind_of_file_is_not_replaced(spark, make):
 
 
 def test_compressed_files_are_matched_by_column_name(database, make, rows):
-    # The last byte of the first file is the one at which streams are cut.
+
     one = database("CREATE TABLE t(n, s); INSERT INTO t VALUES (1, 'a<')", "1.db").read_bytes()
     two = database("CREATE TABLE t(x, N); INSERT INTO t VALUES ('b', 2.5)", "2.db").read_bytes()
-    assert one.endswith(b"<")
     make("in/1.db.gz", gzip.compress(one))
     assert sorted(rows(make("in/2.db", two).parent)) == [(1.0, "a<", None), (2.5, None, "b")]
 

@@ -47,6 +47,11 @@ def test_stored_values_are_read_and_the_other_sheet_is_named(make, load, rows):
     assert "Read the sheet 'Main', and not 'Other'" in source.notes[0]
 
 
+def test_a_cover_sheet_is_passed_over(sheet):
+    table, notes = sheet(workbook(Cover=[["Exported today"]], Data=[["n"], [1]]))
+    assert (table, "and not 'Cover'" in notes[0]) == ({"n": [1]}, True)
+
+
 def test_titles_margins_and_empty_rows_are_skipped(sheet):
     rows = [[], [None, "Sales, 2024"], [], [None, "item\nname", "n"], [None, "tea", 1], []]
     table, notes = sheet([*rows, [None, "two\nlines", 2]])

@@ -32,6 +32,7 @@ class Page(NamedTuple):
     response: Response
     keys: Keys
     rows: int
+    digest: str
     facts: dict[Keys, Any]
 
     def find(self, name: re.Pattern[str]) -> Iterator[Any]:
@@ -43,24 +44,25 @@ class Page(NamedTuple):
 def pages(client: Client, options: ReadOptions) -> Iterator[Page]:
     """The pages that hold records."""
     keys = tuple(options.records.split(".")) if options.records else None
-    url: str | None = client.start
-    seen: set[str | bytes] = set()
-    rows = count = 0
+    first = _page(client.get(client.start), keys, is_first=True)
+    _require_next_page(first, options)
+    url = _next_url(first, options)
+    if not (url or options.page_param or options.next_page):
+        _require_last(first)
+    # Pages may be numbered from 0 or from 1, so page 1 is asked for, and may be the first again.
+    is_numbered = not options.next_page and not _is_offset(options.page_param or "")
+    perhaps_first = is_numbered and _with(first.response.url, options.page_param or "", 1)
+    seen = {client.start, first.digest}
+    yield from [first] * bool(first.rows)
     while url:
-        page = _page(client.get(url), keys, is_first=not seen)
-        marks = {url, xxhash.xxh3_128_digest(page.response.body) if page.rows else url}
-        if marks & seen:
+        page = _page(client.get(url), first.keys, is_first=False)
+        is_first_again = url == perhaps_first and page.digest == first.digest
+        if url in seen or (page.rows and page.digest in seen and not is_first_again):
             raise DataError(f"{masked(url)} repeats an earlier page. {_ADVICE}")
-        if not seen:
-            _require_next_page(page, options)
-        seen |= marks
-        keys, rows, count = page.keys, rows + page.rows, count + 1
-        if page.rows:
+        seen |= {url, page.digest}
+        if page.rows and not is_first_again:
             yield page
-        is_linked = count > 1 and not options.page_param
         url = _next_url(page, options)
-        if not (url or options.page_param or options.next_page or is_linked):
-            _require_last(page, rows)
 
 
 def _page(response: Response, keys: Keys | None, is_first: bool) -> Page:
@@ -78,7 +80,10 @@ def _page(response: Response, keys: Keys | None, is_first: bool) -> Page:
         hint = suggest(".".join(keys), map(".".join, lists)) if any(lists) else ""
         raise DataError(f"{masked(response.url)} has no list under {'.'.join(keys)!r}. {hint}")
     facts = {path: value for path, value in values.items() if path not in lists}
-    return Page(response, keys, len(lists.get(keys, ())), facts)
+    records = lists.get(keys, [])
+    return Page(
+        response, keys, len(records), xxhash.xxh3_128_hexdigest(repr(records).encode()), facts
+    )
 
 
 def _flattened(value: Any, keys: Keys, depth: int) -> Iterator[tuple[Keys, Any]]:
@@ -109,7 +114,10 @@ def _next_url(page: Page, options: ReadOptions) -> str | None:
             return None
         return _with(url, parameter, value) if parameter else linked(url, _as_link(value, url))
     if parameter:
-        return _with(url, parameter, _following(page, parameter)) if page.rows else None
+        number = _following(page, parameter)
+        counts = [] if _is_offset(parameter) else list(page.find(_PAGES))
+        is_past_end = any(isinstance(count, int) and number > count > 0 for count in counts)
+        return _with(url, parameter, number) if page.rows and not is_past_end else None
     in_headers = _LINK.findall(", ".join(page.response.headers.get_all("Link", [])))
     links = [*in_headers, *filter(_is_link, page.find(_NEXT))]
     return linked(url, links[0]) if links else None
@@ -117,13 +125,14 @@ def _next_url(page: Page, options: ReadOptions) -> str | None:
 
 def _following(page: Page, parameter: str) -> int:
     """The next offset or page number."""
-    is_offset = parameter.lower().removeprefix("page[").removesuffix("]") in _OFFSETS
     current = dict(parse_qsl(urlsplit(page.response.url).query)).get(parameter)
     if current is not None and not current.isdecimal():
         raise UsageError(f"`{parameter}` is no number. Name the next cursor with `next_page`.")
-    if is_offset:
-        return int(current or 0) + page.rows
-    return int(current or 1) + 1
+    return int(current or 0) + (page.rows if _is_offset(parameter) else 1)
+
+
+def _is_offset(parameter: str) -> bool:
+    return parameter.lower().removeprefix("page[").removesuffix("]") in _OFFSETS
 
 
 def _with(url: str, parameter: str, value: Any) -> str:
@@ -159,16 +168,16 @@ def _require_next_page(first: Page, options: ReadOptions) -> None:
         hint = suggest(options.next_page, names)
         if hint.startswith("Did"):
             raise UsageError(f"{masked(first.response.url)} has no {options.next_page!r}. {hint}")
-        _require_last(first, first.rows)
+        _require_last(first)
 
 
-def _require_last(page: Page, rows: int) -> None:
+def _require_last(page: Page) -> None:
     """Refuse to stop at a page that speaks of more, with no link to them."""
     totals = [*page.find(_TOTAL), page.response.headers.get("X-Total-Count")]
     if (
         any(page.find(_NEXT))
         or any(page.find(_HAS_MORE))
-        or any(str(total).isdecimal() and int(total) > rows for total in totals)
+        or any(str(total).isdecimal() and int(str(total)) > page.rows for total in totals)
         or any(isinstance(count, int) and count > 1 for count in page.find(_PAGES))
     ):
         raise UsageError(f"{masked(page.response.url)} has more pages, but no link. {_ADVICE}")

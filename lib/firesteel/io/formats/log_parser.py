@@ -135,11 +135,14 @@ class LogParser:
 
 
 def log_format(head: bytes) -> str | None:
-    """The grammar that at least half of the first lines follow, the very first or not."""
+    """The grammar that at least half of the first lines follow."""
     lines = _lines(head.decode(errors="replace").encode())
     lines = lines.filter(pc.not_equal(lines, ""))[:20]
     for name, grammar in GRAMMARS.items():
-        if len(lines) and _extracted(lines, grammar.patterns)[1].mean() >= 0.5:
+        fields, is_good = _extracted(lines, grammar.patterns)
+        if name == "syslog":  # a time and then words might as well be a table
+            is_good = np.array(pc.is_valid(pc.coalesce(fields["app"], fields["priority"])))
+        if len(lines) and is_good.mean() >= 0.5:
             return name
     return None
 

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -31,6 +32,7 @@ from firesteel.io.parsing import Fault, Parsed, count_lines
 
 LARGEST_UNPACKED = 1 << 30
 
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _HEAD_ROWS = 200
 _UNCOMPUTED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
@@ -48,7 +50,9 @@ class WorkbookParser:
         try:
             notes = list(_inspected(content))
             cells, unread = _sheet(content, self.options.sheet)
-        except (CalamineError, zipfile.BadZipFile, OSError) as error:
+        except DataError:
+            raise
+        except (CalamineError, *_DAMAGED_ARCHIVE) as error:
             raise DataError(f"it is no workbook, or is damaged or locked ({error}).") from None
         columns = [_texts(column, self.options.decimal) for column in zip(*cells, strict=True)]
         rows = [list(row) for row in zip(*filter(any, columns), strict=True)]
@@ -107,7 +111,7 @@ def _inspected(content: bytes) -> Iterator[str]:
 
 
 def _sheet(content: bytes, wanted: str | None) -> tuple[list[list[Any]], list[str]]:
-    """The cells of the sheet `wanted`, or else of the first that shows any, and a note."""
+    """The cells of the sheet `wanted`, or else of the first with several rows, and a note."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
@@ -117,11 +121,12 @@ def _sheet(content: bytes, wanted: str | None) -> tuple[list[list[Any]], list[st
         raise DataError(f"it has no sheet {wanted!r}. {suggest(wanted, names)}")
     for name in choices:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        if cells := sheet.to_python(False, preserve_errors=True, empty_as_none=True):
+        if sheet.height > 1 or len(choices) == 1:  # one row alone is a cover sheet's
             others = ", ".join(repr(other) for other in names if other != name)
             note = f"Read the sheet {name!r}, and not {others}. The option `sheet` changes that."
+            cells = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
             return cells, [note] if others and wanted is None else []
-    return [], []
+    raise DataError(f"no visible sheet has several rows. Set `sheet`. {suggest('', names)}")
 
 
 def _texts(cells: tuple[Any, ...], decimal: str | None) -> Cells:
