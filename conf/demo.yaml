@@ -5,11 +5,21 @@ description: >
   The shop is invented and its data is generated.
 
 steps:
+  baskets:
+    title: What is in the orders?
+    job: describe
+    input: data/orders.csv
+
   # No schema is given: the reader works out separators, title rows, decimal marks and types.
   customers: {job: etl, input: data/customers.csv}
   books:     {job: etl, input: data/books.csv}
-  orders:    {job: etl, input: data/orders.csv}
   reviews:   {job: etl, input: data/reviews.jsonl}
+
+  orders:
+    title: Do the orders keep to the rules?
+    job: etl
+    input: data/orders.csv
+    rules: conf/rules/orders.yaml
 
   sales:
     title: What sells?
@@ -37,6 +47,32 @@ steps:
     job: cluster
     input: habits
     exclude: customer
+
+  halves:
+    job: sql
+    table: [orders]
+    query: >
+      SELECT count_if(month(day) <= 6) AS early_orders,
+             sum(if(month(day) <= 6, copies, 0)) AS early_copies,
+             avg(if(month(day) <= 6, percent_off, NULL)) AS early_percent_off,
+             sum(copies) AS copies_in_year
+      FROM orders
+      GROUP BY customer
+      ORDER BY customer
+
+  demand:
+    title: By June, can we tell how much they will buy?
+    job: regress
+    input: halves
+    label: copies_in_year
+    model: linear
+
+  visits:
+    title: Do those who leave visit less?
+    job: compare
+    input: customers
+    value: monthly_visits
+    by: churned
 
   churn-linear:
     title: Who leaves? A straight line cannot tell

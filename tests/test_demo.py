@@ -75,6 +75,17 @@ def test_untidy_files_are_read_whole_and_typed(out):
     assert books.blurb.str.contains('\n"').all()
 
 
+def test_the_profile_finds_the_bargain_hunters_and_the_bulk_buyers(steps):
+    columns = {column["name"]: column for column in steps["baskets"]["details"]["columns"]}
+    assert columns["percent_off"]["modes"] == pytest.approx([3, 35], abs=3)
+    assert columns["copies"]["flags"] == ["long tail"]
+
+
+def test_half_a_year_foretells_demand_but_mean_visits_do_not_foretell_leaving(steps):
+    assert steps["demand"]["metrics"]["r2"] > 0.5
+    assert steps["visits"]["metrics"]["p_value"] > 0.05
+
+
 def test_sales_match_pandas(out, repository):
     orders, books = (pd.read_csv(repository / "data" / f"{n}.csv") for n in ("orders", "books"))
     expected = orders.merge(books, on="book").groupby("genre").copies.sum()

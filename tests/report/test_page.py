@@ -70,7 +70,7 @@ def test_an_undefined_metric_is_no_headline(summary):
         (0.91234, "0.912"),
         (12.345, "12.35"),
         (1165780.4, "1,165,780"),
-        (2e-5, "2e-05"),
+        (3.094e-61, "3.1e-61"),
     ],
 )
 def test_numbers_are_shown_to_a_useful_precision(value, shown):

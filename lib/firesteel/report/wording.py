@@ -12,6 +12,8 @@ def number(value: float | int | None) -> str:
         return "undefined"
     if isinstance(value, int) or 1000 <= abs(value) < 1e15:
         return f"{round(value):,}"
+    if 0 < abs(value) < 1e-4:
+        return f"{value:.2g}"
     return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 10 else f"{value:.4g}"
 
 

@@ -37,13 +37,13 @@ def text(name, value, flags):
 
 def summaries(job, awkward):
     pairs = [{"first": awkward, "second": other} for other in ("b", "c")]
-    drift = {"column": awkward, "population": awkward, "aspect": "values", "distance": 0.5}
+    drift = {"drifted": True, "population": awkward, "aspect": "values", "distance": 0.5}
     times = dict.fromkeys(("min", "median"), "2024-01-01") | {"max": "2024-02-01"}
     details = {
         "columns": [
             column(awkward),
             column("b", histogram=histogram("log")),
-            column("c"),
+            *map(column, "cde"),
             column("at", kind="time", moments=None, quantiles=times, histogram=histogram("utc")),
             text("word", awkward, []),
             text("tag", awkward, ["long tail"]),
@@ -60,10 +60,13 @@ def summaries(job, awkward):
         },
         "by": awkward,
         "populations": [{"name": name, "rows": 3} for name in (awkward, "b", "c")],
-        "drift": [drift | {"p_value": 0.0, "drifted": True, "approximate": True}],
+        "drift": [
+            drift | {"column": name, "p_value": 0.0, "approximate": True}
+            for name in (awkward, *"bcde")
+        ],
     }
     alone = {"by": None, "populations": [], "drift": []}
     return {
         "profile": job("describe", details | alone),
-        "profile-by": job("describe", details | {"by": "other", "columns": details["columns"][:5]}),
+        "profile-by": job("describe", details | {"by": "other"}),
     }

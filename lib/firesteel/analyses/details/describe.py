@@ -51,7 +51,7 @@ class ColumnProfile(TypedDict):
     modes: list[float]  # where the histogram peaks
     outliers: int | None
     top: list[TopValue]  # at most 10, the commonest first
-    ranks: list[tuple[int, int]]  # (rank, rows) of a text's values, at ranks that double and more
+    ranks: list[tuple[int, int]]  # (rank, rows) of a text's values, at about 40 ranks
     lengths: TextLengths | None
     counts: list[int]  # `count` in each population
     means: list[float | None]  # the mean in each

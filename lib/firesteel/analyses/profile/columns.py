@@ -129,8 +129,9 @@ def _top(column: Column, cells: np.ndarray) -> list[TopValue]:
 def _ranks(column: Column) -> list[tuple[int, int]]:
     tally = column.survey.tally
     rows = np.sort(tally.counts if tally.exact else column.counts.levels)[::-1]
-    known = np.count_nonzero(rows)
-    ranks = np.unique(np.geomspace(1, known, _RANKS).round()).astype(int) if known else []
+    if not (known := np.count_nonzero(rows)):
+        return []
+    ranks = np.unique(np.geomspace(1, known, _RANKS).round()).astype(int)
     return [(int(rank), int(rows[rank - 1])) for rank in ranks]
 
 

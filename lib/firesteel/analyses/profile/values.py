@@ -27,5 +27,5 @@ def time_text(column: Column, microseconds: np.generic) -> str:
     return moment.replace("T", " ") + " UTC" * isinstance(kind, T.TimestampType)
 
 
-def finite(value: float) -> float | None:
+def finite(value: float | np.ndarray) -> float | None:
     return float(value) if np.isfinite(value) else None

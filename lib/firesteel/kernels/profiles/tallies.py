@@ -35,6 +35,10 @@ class Lengths(NamedTuple):
     total: int
     empty: int
 
+    def merged(self, other: "Lengths") -> "Lengths":
+        ends = min(self.shortest, other.shortest), max(self.longest, other.longest)
+        return Lengths(*ends, self.total + other.total, self.empty + other.empty)
+
 
 @dataclass
 class Survey:
@@ -122,13 +126,12 @@ def _merged(left: Survey, right: Survey) -> Survey:
     kll.merge(kll_doubles_sketch.deserialize(right.kll))
     for side in (left, right):
         hll.update(hll_sketch.deserialize(side.hll))
-    shortest, longest, total, empty = zip(left.lengths, right.lengths, strict=True)
     return Survey(
         present=left.present + right.present,
         missing=left.missing + right.missing,
         finite=left.finite + right.finite,
         ends=_ends(np.sort(np.concatenate([left.ends, right.ends]))),
-        lengths=Lengths(min(shortest), max(longest), sum(total), sum(empty)),
+        lengths=left.lengths.merged(right.lengths),
         tally=_trimmed(_added(left.tally, right.tally)),
         kll=kll.serialize(),
         hll=hll.get_result(HLL_8).serialize_compact(),

@@ -27,10 +27,9 @@ def deviation_grid(cells: Sequence[Cell], x: str) -> Chart:
 
 def correlation_map(cells: Sequence[Cell], signed: bool = True) -> Chart:
     """Correlations from -1 to 1, or if not `signed`, strengths from 0 to 1."""
-    scheme, lowest = (DIVERGING, -1) if signed else (SEQUENTIAL, 0)
     axis = alt.Axis(labelAngle=-45, labelLimit=110)
     across = alt.X("column:N", title=None, sort=None, axis=axis)
-    scale = alt.Scale(scheme=scheme, domain=[lowest, 1])
+    scale = alt.Scale(scheme=DIVERGING if signed else SEQUENTIAL, domain=[-1 if signed else 0, 1])
     return _grid(cells, across, None, scale, dark=0.65, digits=".2f", tallest=44)
 
 

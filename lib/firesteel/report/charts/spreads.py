@@ -111,7 +111,7 @@ def _along(field: str, title: str, scale: Scale, bins: Sequence[Bin]) -> alt.X:
     return alt.X(
         f"{field}:{'T' if scale == 'utc' else 'Q'}",
         title=title or None,
-        scale=alt.Scale(type=scale, nice=False, **({"zero": False} if scale == "linear" else {})),
+        scale=alt.Scale(type=scale, nice=False, zero=False if scale == "linear" else alt.Undefined),
         axis=axis,
     )
 

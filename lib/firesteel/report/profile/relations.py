@@ -11,6 +11,7 @@ from firesteel.report.wording import p_value
 Pair = tuple[str, str, float | None]
 
 _MOST_AXES = 8
+_FEWEST_SPOKES, _MOST_SHAPES = 5, 3
 _ASPECTS = {"values": "yes", "missing": "in missing"}
 
 
@@ -61,23 +62,29 @@ def relations(details: DescribeDetails) -> Iterator[Exhibit]:
 
 
 def _means(details: DescribeDetails) -> Iterator[Figure]:
-    offsets = {
-        column["name"]: [(mean - center) / spread for mean in means]
-        for column in details["columns"]
-        if (moments := column["moments"]) and (spread := moments["std"])
-        if (center := moments["mean"]) is not None and "id-like" not in column["flags"]
-        if len(means := [mean for mean in column["means"] if mean is not None])
-        == len(details["populations"])
-        if column["name"] != details["by"]
-    }
+    """A few populations on many columns read best as shapes, and otherwise as lines."""
+    offsets = dict(_standardised_means(details))
     axes = sorted(offsets, key=lambda name: min(offsets[name]) - max(offsets[name]))[:_MOST_AXES]
-    if len(axes) > 2:
-        lines = [
-            (one["name"], [offsets[axis][at] for axis in axes])
-            for at, one in enumerate(details["populations"][:MOST_OVERLAID])
-        ]
-        chart = charts.parallel_coordinates(lines, axes, "standard deviations")
+    lines = {
+        one["name"]: [offsets[axis][at] for axis in axes]
+        for at, one in enumerate(details["populations"][:MOST_OVERLAID])
+    }
+    if len(axes) >= _FEWEST_SPOKES and len(lines) <= _MOST_SHAPES:
+        caption = "Further out is higher, in standard deviations of each column."
+        yield Figure("Means compared", caption, charts.radar(lines, axes))
+    elif len(axes) > 2:
+        chart = charts.parallel_coordinates(lines.items(), axes, "standard deviations")
         yield Figure("Means compared", "How far each mean is from that of the table.", chart)
+
+
+def _standardised_means(details: DescribeDetails) -> Iterator[tuple[str, list[float]]]:
+    tested = {one["column"] for one in details["drift"]}
+    for column in details["columns"]:
+        if column["name"] in tested and (moments := column["moments"]):
+            center, spread = moments["mean"], moments["std"]
+            means = [mean for mean in column["means"] if mean is not None]
+            if spread and center is not None and len(means) == len(details["populations"]):
+                yield column["name"], [(mean - center) / spread for mean in means]
 
 
 def _map(title: str, caption: str, pairs: Sequence[Pair], signed: bool = True) -> Iterator[Figure]:
