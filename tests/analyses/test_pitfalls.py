@@ -15,7 +15,11 @@ import firesteel as fs
 from firesteel.cli import main
 
 
-@pytest.fixture(params=["function", pytest.param("job", marks=pytest.mark.slow)])
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
+@pytest.fixture(params=["function", *slow("job")])
 def classify(request, spark, tmp_path, capsys):
     """Learns `y` from columns given as lists. `test=True` tests on the same rows."""
 
@@ -73,7 +77,7 @@ def test_the_positive_class_does_not_depend_on_the_counts(classify, leaving):
     assert classify(table, True).details["positive"] == "stay"
 
 
-@pytest.mark.parametrize("model", ["logistic", "naive-bayes", "boosted"])
+@pytest.mark.parametrize("model", ["logistic", *slow("naive-bayes", "boosted")])
 def test_unseen_categories_and_nulls_get_finite_predictions(classify, model):
     train = {"colour": ["red", "blue"] * 2, "x": [1, 2, 1.5, 2.5], "y": ["no", "yes"] * 2}
     test = {"colour": ["green", "red", "blue"], "x": [1, None, 2], "y": ["no", "no", "yes"]}
@@ -104,7 +108,7 @@ def test_one_class_is_an_error(classify):
         classify({"x": range(4), "y": [1] * 4})
 
 
-@pytest.mark.parametrize("model", ["tree", "forest"])
+@pytest.mark.parametrize("model", ["forest", *slow("tree")])
 def test_trees_are_deep_and_take_many_categories(classify, model):
     rows = np.arange(640)
     bits = {f"bit{place}": rows % 64 >> place & 1 for place in range(6)}
@@ -116,7 +120,7 @@ def test_trees_are_deep_and_take_many_categories(classify, model):
     assert sum(importances.values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("model", ["tree", "forest"])
+@pytest.mark.parametrize("model", ["forest", *slow("tree")])
 def test_trees_keep_splits_that_change_only_the_probability(classify, model):
     rows = np.arange(2000)
     table = {"x": rows // 1000, "y": (rows < 10) | (rows >= 1700)}

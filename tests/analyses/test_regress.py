@@ -65,6 +65,7 @@ def test_rows_without_a_label_are_counted_and_a_copy_of_the_label_is_named(spark
     assert [each.split("'")[1] for each in result.findings if "away" in each] == ["cents"]
 
 
+@pytest.mark.slow
 def test_a_forest_on_noise_is_said_to_over_fit(spark):
     df = spark.range(0, 200, 1, 1).selectExpr(*(f"hash(id, {n}) / 1e9 as c{n}" for n in range(3)))
     result = fs.regress(df, "c0", model="forest")

@@ -58,11 +58,11 @@ STOCK = [replace(case, package="pyspark") for case in CASES]
 # These have no MLlib twin. The slow ones share most of their code with the others.
 BOOSTING = {"maxIter": 8, "stepSize": 0.5, "minInstancesPerNode": 1}
 TWINLESS = [
-    Case("squares", "LeastSquares", {}, "maxIter"),
     Case("boosting.estimators", "BoostedTreesClassifier", BOOSTING, "maxIter"),
     pytest.param(
         Case("bayes", "MixedNaiveBayes", {"continuous": [0]}, "smoothing"), marks=pytest.mark.slow
     ),
+    pytest.param(Case("squares", "LeastSquares", {}, "maxIter"), marks=pytest.mark.slow),
     pytest.param(Case("squares", "LinearSVM", {}, "maxIter"), marks=pytest.mark.slow),
     pytest.param(
         Case("boosting.estimators", "BoostedTreesRegressor", BOOSTING, "maxIter"),

@@ -105,6 +105,7 @@ def test_boosting_from_merged_histograms_grows_the_same_trees_though_scores_are_
     assert_allclose(apart.arrays.scores(X), together.arrays.scores(X), rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_validation_rows_stop_boosting_but_teach_it_nothing(numbers):
     marked = numbers.withColumn("late", F.col("weight") > 1.6)
     misleading = marked.withColumn("label", F.when(F.col("late"), -1e6).otherwise(F.col("label")))

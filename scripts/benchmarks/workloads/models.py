@@ -13,6 +13,7 @@ from firesteel import ml
 
 _SCHEMA = "features array<double>, label double"
 _PENALTY = 0.01
+_SVM = {"regParam": _PENALTY, "maxIter": 20}
 
 
 def correlated(
@@ -80,11 +81,11 @@ WORKLOADS = [
     ),
     model(
         "svm",
-        "linear SVM, 100k x 32, 5 classes; stock is OneVsRest of LinearSVC",
-        partial(correlated, 32, 5),
+        "linear SVM, 100k x 32, 3 classes, 20 iterations; stock is OneVsRest of LinearSVC",
+        partial(correlated, 32, 3),
         100_000,
-        partial(ml.LinearSVM, regParam=_PENALTY),
-        lambda: classification.OneVsRest(classifier=classification.LinearSVC(regParam=_PENALTY)),
+        partial(ml.LinearSVM, **_SVM),
+        lambda: classification.OneVsRest(classifier=classification.LinearSVC(**_SVM)),
     ),
     model(
         "tree",
@@ -96,10 +97,10 @@ WORKLOADS = [
     ),
     model(
         "boosted",
-        "boosted trees, 100k x 32, 30 rounds of 32 leaves",
+        "boosted trees, 100k x 32, 20 rounds of 32 leaves",
         interacting,
         100_000,
-        partial(ml.BoostedTreesClassifier, maxIter=30, maxLeaves=32, stepSize=0.2),
-        partial(classification.GBTClassifier, maxIter=30, maxDepth=5, stepSize=0.2),
+        partial(ml.BoostedTreesClassifier, maxIter=20, maxLeaves=32, stepSize=0.2),
+        partial(classification.GBTClassifier, maxIter=20, maxDepth=5, stepSize=0.2),
     ),
 ]
