@@ -55,9 +55,8 @@ def principal_components(rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
 def _sample(seed: int, rows: Matrix) -> _Sample:
     """Each chunk of rows seeds its own draws, since it does not know its place among the rest."""
     checksum = zlib.crc32(np.ascontiguousarray(rows.data if issparse(rows) else rows).data)
-    return _Sample(
-        rows, np.random.default_rng([seed % 2**64, checksum]).random(rows.shape[0])
-    ).top()
+    random = np.random.default_rng([seed % 2**64, checksum])
+    return _Sample(rows, random.random(int(rows.shape[0]))).top()
 
 
 def _merged(left: _Sample, right: _Sample) -> _Sample:

@@ -163,6 +163,8 @@ def _combine(
         )
         merged = csr_array((entries.ratings + 1j, cells), shape)  # the imaginary part counts rows
         values = merged.data.real / (1 if implicit else merged.data.imag)
-        return Layout(first, np.int64(merged.indptr), np.int32(merged.indices), values)
+        return Layout(
+            first, merged.indptr.astype(np.int64), merged.indices.astype(np.int32), values
+        )
 
     return Grouped(layout(by_user, USERS), layout(by_item, ITEMS), by_user, test)

@@ -3,6 +3,7 @@
 It is the same model as the engine's, with the default settings.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -34,6 +35,8 @@ _ROUNDS = 10
 _ROLES = ("user", "item")
 _PAIRS_PER_BLOCK = 2_000_000
 
+_Sides = dict[str, DataFrame]  # by role
+
 
 def fit(rows: DataFrame, request: Request) -> Fit:
     implicit, holdout, top, seed = request
@@ -61,33 +64,43 @@ def _census(rows: DataFrame) -> Census:
 
 def _train(rows: DataFrame, implicit: bool, seed: int) -> tuple[Tables, int]:
     """Also gives the number of pairs."""
-    rating, settings = F.col("rating"), Settings()
-    merged = rows.groupBy(*_ROLES).agg((F.sum if implicit else F.avg)(rating).alias("rating"))
+    merged = rows.groupBy(*_ROLES).agg((F.sum if implicit else F.avg)("rating").alias("rating"))
     with cached(merged) as pairs:
-        value = F.log1p(rating) if implicit else rating
-        summary = F.count("*"), F.avg(value), F.stddev_pop(value), F.min(value), F.max(value)
-        size, mean, deviation, low, high = pairs.select(*summary).collect()[0]
-        sides = _numbered(pairs) if implicit else _with_biases(pairs, _numbered(pairs), mean)
-        constants = Constants(sides["user"].count())
-        als = partial(_with_factors, blocks=size // _PAIRS_PER_BLOCK, seed=seed)
-        joined = pairs.join(sides["user"], "user").join(sides["item"], "item")
-        if implicit:
-            sides = als(sides, "vector", joined, value / (mean or 1.0), settings.of_interest)
-        else:
-            left = rating - mean - F.col("user_bias") - F.col("item_bias")
-            spread = joined.select(F.sqrt(F.avg(left * left))).collect()[0][0] or 1.0
-            strength = F.least(
-                F.greatest(1 + (rating - mean) / (deviation or 1.0), F.lit(0)), F.lit(STRONGEST)
-            )
-            sides = als(sides, "vector", joined, left / spread, settings.of_ratings, spread)
-            sides = als(sides, "interest", joined, strength, settings.of_interest)
-            weight = settings.weight(deviation or 1.0)
-            constants = constants._replace(mean=min(mean, high), limits=(low, high), weight=weight)
+        size = pairs.count()
+        als = partial(_with_factors, pairs, blocks=size // _PAIRS_PER_BLOCK, seed=seed)
+        sides, constants = (_of_strengths if implicit else _of_ratings)(pairs, als)
     users, items = (_as_side(sides[role], role) for role in _ROLES)
     return Tables(users, items, constants), size
 
 
-def _numbered(pairs: DataFrame) -> dict[str, DataFrame]:
+def _of_strengths(pairs: DataFrame, als: Callable[..., _Sides]) -> tuple[_Sides, Constants]:
+    strength = F.log1p("rating")
+    usual = pairs.select(F.avg(strength)).collect()[0][0] or 1.0
+    sides = als(_numbered(pairs), "vector", strength / usual, Settings().of_interest)
+    return sides, Constants(sides["user"].count())
+
+
+def _of_ratings(pairs: DataFrame, als: Callable[..., _Sides]) -> tuple[_Sides, Constants]:
+    rating, settings = F.col("rating"), Settings()
+    summary = (each(rating) for each in (F.avg, F.stddev_pop, F.min, F.max))
+    mean, deviation, low, high = pairs.select(*summary).collect()[0]
+    mean, deviation = min(mean, high), deviation or 1.0  # rounding can lift it over equal ratings
+    sides = _with_biases(pairs, _numbered(pairs), mean)
+
+    left = rating - mean - F.col("user_bias") - F.col("item_bias")
+    spread = _joined(pairs, sides).select(F.sqrt(F.avg(left * left))).collect()[0][0] or 1.0
+    sides = als(sides, "vector", left / spread, settings.of_ratings, spread)
+    strength = F.least(F.greatest(1 + (rating - mean) / deviation, F.lit(0)), F.lit(STRONGEST))
+    sides = als(sides, "interest", strength, settings.of_interest)
+    return sides, Constants(sides["user"].count(), mean, (low, high), settings.weight(deviation))
+
+
+def _joined(pairs: DataFrame, sides: _Sides) -> DataFrame:
+    user, item = (sides[role].select(role, f"{role}_number", f"{role}_bias") for role in _ROLES)
+    return pairs.join(user, "user").join(item, "item")
+
+
+def _numbered(pairs: DataFrame) -> _Sides:
     """For each role: its keys, with a number for MLlib, a count and a bias of 0."""
 
     def side(role: str) -> DataFrame:
@@ -98,9 +111,7 @@ def _numbered(pairs: DataFrame) -> dict[str, DataFrame]:
     return {role: side(role) for role in _ROLES}
 
 
-def _with_biases(
-    pairs: DataFrame, sides: dict[str, DataFrame], mean: float
-) -> dict[str, DataFrame]:
+def _with_biases(pairs: DataFrame, sides: _Sides, mean: float) -> _Sides:
     fitted = dict(sides)
     for role, other in [_ROLES, _ROLES[::-1]] * BIAS_SWEEPS:
         left = F.sum(F.col("rating") - mean - F.col(f"{other}_bias"))
@@ -111,21 +122,22 @@ def _with_biases(
 
 
 def _with_factors(
-    sides: dict[str, DataFrame],
+    pairs: DataFrame,
+    sides: _Sides,
     name: str,
-    joined: DataFrame,
     target: Column,
     objective: Objective,
     user_scale: float = 1.0,
     *,
     blocks: int,
     seed: int,
-) -> dict[str, DataFrame]:
+) -> _Sides:
     """Each side with the column `name`, which ALS fits to `target`."""
     als = ALS(rank=RANK, maxIter=_ROUNDS, seed=seed, engine="mllib", regParam=objective.reg)
     als.setParams(implicitPrefs=objective.implicit, alpha=objective.alpha)
-    als.setNumBlocks(max(blocks, joined.sparkSession.sparkContext.defaultParallelism))
-    model = als.fit(joined.select("user_number", "item_number", target).toDF(*_ROLES, "rating"))
+    als.setNumBlocks(max(blocks, pairs.sparkSession.sparkContext.defaultParallelism))
+    targets = _joined(pairs, sides).select("user_number", "item_number", target)
+    model = als.fit(targets.toDF(*_ROLES, "rating"))
 
     def extended(role: str, found: DataFrame, scale: float) -> DataFrame:
         vector = F.transform("features", lambda x: (x * scale).cast("float"))
