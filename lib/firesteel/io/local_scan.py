@@ -72,8 +72,9 @@ class LocalScan:
         return len(self.ranges)
 
     def run(self, work: Callable[[int, Splits], Any], tasks: Sequence[int]) -> list[Any]:
-        def perform(task: int, _: Any) -> Iterator[Any]:
+        def perform(task: int, nothing: Iterable[Any]) -> Iterator[Any]:
             worker.hurry()
+            list(nothing)  # Spark reuses a worker only if it has read its input to the end
             yield work(task, self._splits(task))
             worker.settle()
 

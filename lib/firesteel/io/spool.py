@@ -98,7 +98,7 @@ class PartWriter:
 def new_spool(size: int, tasks: int) -> Folder | None:
     """A private folder that goes with the JVM, if a copy of `size` bytes may be kept there."""
     context = session().sparkContext
-    is_secret = context.getConf().get("spark.io.encryption.enabled", "false").lower() == "true"
+    is_secret = context._conf.get("spark.io.encryption.enabled", "false").lower() == "true"
     if is_secret or tasks > _MOST_PARTS or not context._jsc.isLocal():
         return None
     if shutil.disk_usage(context._temp_dir).free < _SPARE_ROOM * size:

@@ -24,18 +24,18 @@ class Respelled(NamedTuple):
 
     text: np.ndarray
     paths: int
-    longest: np.ndarray  # the bytes of the longest object at each depth
+    longest: int  # the bytes of the longest object
 
 
-def respell(text: bytes, deepest: int, by_line: bool) -> Respelled | None:
+def respell(text: bytes, deepest: int, separator: bytes) -> Respelled | None:
     """None unless `text` seems to be objects, at most `deepest` deep, with no null in an array.
 
-    With `by_line`, each object must also have a line to itself.
+    Between them stands `separator`: a comma, a line end that none of them holds, or any space.
     """
     text += b"\n"  # which ends any token, so that no loop needs to watch for the end
     out = np.empty(4 * len(text) + 4, np.uint8)  # untouched pages cost nothing
-    seen, longest = np.zeros(_SLOTS, np.bool_), np.zeros(deepest, np.int64)
-    size = _respell(np.frombuffer(text, np.uint8), by_line, out, seen, longest)
+    seen = np.zeros(_SLOTS, np.bool_)
+    size, longest = _respell(np.frombuffer(text, np.uint8), ord(separator), deepest, out, seen)
     return Respelled(out[:size], int(seen.sum()), longest) if size > 0 else None
 
 
@@ -62,39 +62,38 @@ def _last_item_end(text: np.ndarray) -> int:
 
 @compiled
 def _respell(
-    text: np.ndarray, by_line: bool, out: np.ndarray, seen: np.ndarray, longest: np.ndarray
-) -> int:
-    """The size of the result in `out`, or -1."""
-    opened, paths = np.zeros(len(longest), np.int64), np.zeros(len(longest) + 1, np.int64)
-    at = size = depth = path = 0
+    text: np.ndarray, separator: int, deepest: int, out: np.ndarray, seen: np.ndarray
+) -> tuple[int, int]:
+    """The size of the result in `out`, or 0, and that of the longest object."""
+    opened, paths = np.zeros(deepest, np.int64), np.zeros(deepest + 1, np.int64)
+    at = size = depth = path = longest = 0
     string_start = string_end = -1
-    is_line_used = False
+    is_separated = True
     while at < len(text):
         byte, end, tag = text[at], at + 1, 0
         if byte in (_NEWLINE, _RETURN):
-            if by_line and depth:
-                return -1
-            is_line_used = False
+            if separator == _NEWLINE:
+                end, is_separated = -1 if depth else end, True
         elif byte in (_SPACE, _TAB):
             pass
-        elif depth == 0 and (byte != _OBJECT or (by_line and is_line_used)):
-            return -1
+        elif depth == 0 and byte == separator and not is_separated:
+            at, is_separated = end, True
+        elif depth == 0 and not (byte == _OBJECT and is_separated):
+            end = -1
         elif byte == _QUOTE:
             at, end, tag = at + 1, _string_end(text, at + 1), _STRING_TAG
             string_start, string_end = at, end
         elif byte in (_OBJECT, _ARRAY):
-            if depth == len(longest):
-                return -1
+            if depth == deepest:
+                return 0, 0
             opened[depth], paths[depth + 1] = at, path
-            depth, is_line_used = depth + 1, True
+            depth, is_separated = depth + 1, separator == _SPACE
         elif byte in (_OBJECT_END, _ARRAY_END):
             depth -= 1
-            path = paths[depth + 1]
-            if byte == _OBJECT_END:
-                longest[depth] = max(longest[depth], end - opened[depth])
+            path, longest = paths[depth + 1], max(longest, end - opened[depth])
         elif byte == _COLON:
             if string_start < 0:
-                return -1
+                return 0, 0
             path = _hashed(text, string_start, string_end, paths[depth])
             seen[path] = True
         elif byte >= _LOWER_A:
@@ -103,7 +102,7 @@ def _respell(
         elif byte != _COMMA:
             end, tag, string_start = _number_end(text, at), _NUMBER_TAG, -1
         if end < 0:
-            return -1
+            return 0, 0
         if tag:
             out[size], out[size + 1] = _QUOTE, tag
             size += 2
@@ -114,7 +113,7 @@ def _respell(
             out[size] = _QUOTE
             size += 1
         at = end + (tag == _STRING_TAG)
-    return -1 if depth else size
+    return 0 if depth else size, longest
 
 
 @compiled

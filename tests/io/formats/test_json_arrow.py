@@ -51,7 +51,9 @@ PIECES = [*'{}[],:"\\\n\t01-.e ', "", "null", '"a":1,', '"\\udc00"', '"\\ud800"'
 @settings(max_examples=600)
 @given(st.integers(0, len(GOOD)), st.integers(0, 3), st.sampled_from(PIECES), st.booleans())
 def test_damaged_text_is_never_taken_for_good(at, removed, piece, by_line):
-    agrees(JsonParser(by_line), GOOD[:at] + piece + GOOD[at + removed :])
+    damaged = GOOD[:at] + piece + GOOD[at + removed :]
+    agrees(JsonParser(by_line), damaged)
+    agrees(JsonParser(by_line=False), "[" + damaged.replace("\n", ",", 1) + "]")
 
 
 @pytest.mark.parametrize(
@@ -72,3 +74,11 @@ def test_ordinary_text_is_parsed_by_arrow(parser, text):
 )
 def test_doubtful_text_is_left_to_python(text):
     assert not agrees(JsonParser(True), text)
+
+
+@pytest.mark.parametrize("keys", [(), ("items",)])
+def test_a_document_of_several_megabytes_is_parsed_by_arrow(keys):
+    items = [{"x": "y" * 1000}] * 3000
+    assert JsonParser(False, keys).parse_at_once(
+        json.dumps({"items": items} if keys else items).encode()
+    )

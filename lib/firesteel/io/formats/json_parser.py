@@ -56,7 +56,7 @@ class JsonParser:
         return at_once or self.parse_by_record(text)
 
     def parse_at_once(self, text: bytes) -> Parsed | None:
-        records = tagged_records(text, self.by_line, self.records, DEEPEST_NESTING)
+        records = tagged_records(*self._bare_records(text), DEEPEST_NESTING)
         if records is None:
             return None
         located = cache(lambda: self.parse_by_record(text))
@@ -84,6 +84,16 @@ class JsonParser:
             faults,
             text_of=lambda row: texts[row].encode(),
         )
+
+    def _bare_records(self, text: bytes) -> tuple[bytes, bytes]:
+        """The records with nothing around them, and what separates them."""
+        if self.by_line:
+            return text, b"\n"
+        if self.records:
+            found = [one for _, _, one in _Lists(text.decode()).records(self.records)]
+            return ",".join(filter(str.strip, found)).encode() if all(found) else b"", b","
+        text = text.strip(b" \t\r\n")
+        return (text[1:-1], b",") if text[:1] + text[-1:] == b"[]" else (text, b" ")
 
     def _found(self, text: bytes) -> Iterator[_Found]:
         return _lines(text) if self.by_line else _Documents(text.decode()).records(self.records)
@@ -194,6 +204,19 @@ class _Documents:
         self._line += self.text.count("\n", self._counted, self.at)
         self._counted = self.at
         return self._line
+
+
+class _Lists(_Documents):
+    """Gives the text of each list of records whole, without its brackets. A fault has no text."""
+
+    def _within(self, keys: tuple[str, ...]) -> Iterator[_Found]:
+        if keys:
+            yield from super()._within(keys)
+            return
+        start = self.at
+        _, self.at = _LENIENT.raw_decode(self.text, start)
+        text = self.text[start : self.at]
+        yield 0, {}, f" {text[1:-1]}" if text.startswith("[") else text
 
 
 def _record(text: str, start: int) -> tuple[dict[str, Any], int]:
