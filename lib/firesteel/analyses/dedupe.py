@@ -97,7 +97,7 @@ def _numbered(table: DataFrame, row: str) -> DataFrame:
     """The table, computed once and for all, with its rows numbered from 1."""
     pinned = checkpoint(table.withColumn(row, F.monotonically_increasing_id()))
     partition = F.shiftright(row, _ROW_BITS)
-    sizes = dict(pinned.groupBy(partition).count().collect())  # type: ignore[arg-type]
+    sizes = {one[0]: one[1] for one in pinned.groupBy(partition).count().collect()}
     if not sizes:
         raise DataError("There are no rows to match. Check the input and its filters.")
     starts = [*accumulate((sizes.get(at, 0) for at in range(max(sizes))), initial=1)]

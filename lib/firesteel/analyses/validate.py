@@ -60,9 +60,9 @@ def validate(
     """
     require_columns(df, [])
     book = load_rules(rules) if isinstance(rules, str | PathLike) else rules
-    book = book if isinstance(book, Rules) else Rules(rules=book)
+    book = book if isinstance(book, Rules) else Rules(rules=book)  # type: ignore[arg-type]
     if max_rejected is not None:
-        book = Rules(rules=book.rules, max_rejected=max_rejected)
+        book = Rules(rules=book.rules, max_rejected=str(max_rejected))
     inspection = Inspection(df, book.rules, lambda table: _table(table, tables or {}))
     counts = inspection.count()
 

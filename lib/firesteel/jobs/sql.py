@@ -35,7 +35,7 @@ def _bound(key: str, text: str) -> tuple[str, Any]:
     if kind not in _PARAMETER_TYPES:
         raise ValueError(f"{kind!r} is not a type. {suggest(kind, _PARAMETER_TYPES)}")
     try:
-        value = TypeAdapter(_PARAMETER_TYPES[kind]).validate_python(text)
+        value: Any = TypeAdapter(_PARAMETER_TYPES[kind]).validate_python(text)
     except ValidationError:
         raise ValueError(f"{text!r} is not a value of type {kind}") from None
     return name, value

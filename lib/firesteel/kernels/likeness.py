@@ -119,7 +119,7 @@ def _words(*sides: Side) -> tuple[_Texts, _Words, _Words]:
 
 def _counterparts(one: _Words, other: _Words, vocabulary: _Texts) -> tuple[np.ndarray, ...]:
     """The positions of words that are close, how close, and the lesser of their rarities."""
-    first, stop = (np.searchsorted(other.cells, one.cells, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    first, stop = (np.searchsorted(other.cells, one.cells, side) for side in ("left", "right"))
     across = first + np.arange(len(one.cells)) - np.searchsorted(one.cells, one.cells)
     first, stop = np.maximum(first, across - _REACH), np.minimum(stop, across + _REACH + 1)
     counts = np.maximum(stop - first, 0)

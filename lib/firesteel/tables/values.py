@@ -11,7 +11,12 @@ from firesteel.engine.columns import quoted, require_columns
 from firesteel.errors import UsageError, suggest
 
 FLOATING = (T.FloatType, T.DoubleType)
-_DIGITS = {T.ByteType(): 3, T.ShortType(): 5, T.IntegerType(): 10, T.LongType(): 19}
+_DIGITS: dict[T.DataType, int] = {
+    T.ByteType(): 3,
+    T.ShortType(): 5,
+    T.IntegerType(): 10,
+    T.LongType(): 19,
+}
 _MOST_DIGITS, _DOUBLE_DIGITS = 38, 15
 
 

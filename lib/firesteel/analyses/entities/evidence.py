@@ -56,7 +56,7 @@ def gather(
         "threshold": threshold,
         "columns": [{"column": name, "disagrees": rate} for name, rate in rates.items()],
         "scores": scores,
-        "sizes": [{"rows": size, "entities": n} for size, n in by_size.items()][:_MOST_SIZES],
+        "sizes": [{"rows": size, "entities": n} for size, n in [*by_size.items()][:_MOST_SIZES]],
         "largest": _examples(rows, {one["entity"]: one["rows"] for one in largest}),
     }
     return metrics, findings, details

@@ -57,7 +57,7 @@ def _ballots(pairs: pa.Array) -> Iterator[pa.Array]:
     rarities = [values.flatten().to_numpy().reshape(-1, columns) for _, values, _ in records]
     has = [pc.utf8_length(side.values).to_numpy().reshape(-1, columns) > 0 for side in sides]
 
-    votes = np.clip((likeness(*sides, columns) - UNDECIDED) / (1 - UNDECIDED), -1, 1)
+    votes = np.clip((likeness(sides[0], sides[1], columns) - UNDECIDED) / (1 - UNDECIDED), -1, 1)
     votes *= has[0] & has[1]
     weights = np.minimum(*rarities) * (has[0] & has[1])
     blank = _BLANK_COST * (np.where(has[0], *rarities) * (has[0] ^ has[1])).sum(axis=1)
