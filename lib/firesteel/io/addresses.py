@@ -22,7 +22,8 @@ _USER = re.compile(r"(?<=://)(?:[^\s/:@]*:(?!\d{1,5}/)\S{0,256}|[^\s/:@]+)@")
 _ORACLE_USER = re.compile(r"(jdbc:oracle:\w+:)[^\s@]\S*@")
 _ADDRESS = re.compile(r"(?:://|jdbc:)(?:\{[^}]*\}|[^\s'\"])+")
 _VALUE = re.compile(r"([?&;:,/(][\w.%\[\]-]+=)(?:\{[^}]*\}|[^&;])*")
-_QUERY_VALUE = re.compile(r"([?&;][\w.%\[\]-]+=)[^&;]*|(\?)[^&=]+$")
+_QUERY_VALUE = re.compile(r"([?&;][\w.%\[\]-]+=)[^&;]*")
+_BARE_QUERY = re.compile(r"(https?://[^\s?'\"]*\?)[^\s&='\"]++(?!=)")
 _SECRET_KEY = re.compile(r"pass|pwd|secret|token|key|cred|auth|jaas|connection|sas", re.IGNORECASE)
 
 
@@ -43,7 +44,7 @@ def split_part(location: str) -> tuple[str, dict[str, str]]:
 def masked(text: str) -> str:
     """`text` without the user names, passwords and query values of any URIs in it."""
     text = _ORACLE_USER.sub(r"\1***@", _USER.sub("***@", text))
-    return _ADDRESS.sub(_without_values, text)
+    return _ADDRESS.sub(_without_values, _BARE_QUERY.sub(r"\1***", text))
 
 
 def masked_options(options: Mapping[str, object]) -> dict[str, str]:
@@ -63,4 +64,4 @@ def scrubbed(message: str, location: str, options: Mapping[str, str]) -> str:
 def _without_values(address: re.Match[str]) -> str:
     if address[0].startswith(JDBC):
         return _VALUE.sub(r"\1***", address[0])
-    return _QUERY_VALUE.sub(r"\1\2***", address[0])
+    return _QUERY_VALUE.sub(r"\1***", address[0])

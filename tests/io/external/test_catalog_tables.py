@@ -30,6 +30,7 @@ def test_other_partitions_of_a_table_are_kept(spark, shop, rows):
         fs.write(spark.sql("VALUES (9, 2) t(m, day)"), "table:shop.t", partition_by="day")
 
 
+@pytest.mark.slow
 def test_tables_that_cannot_be_read_or_replaced(spark, shop, load):
     spark.sql("CREATE VIEW shop.v AS SELECT 1 AS n")
     with pytest.raises(UsageError, match="a view or an external table"):

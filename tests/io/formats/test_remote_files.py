@@ -28,6 +28,7 @@ def test_documents_and_logs(remote, tmp_path, make, rows):
     assert rows(f"{remote}/a.log")[0][1:] == ("web", "app", 1, "up")
 
 
+@pytest.mark.slow
 def test_sqlite(spark, remote, make, rows):
     # The last byte of this file is the one at which Spark's streams are cut.
     fs.write(spark.sql("SELECT 'a<' AS s"), f"{remote}/a.db#one")
