@@ -54,7 +54,7 @@ def _summary(result: Result, by: str | None, seconds: float) -> JobSummary:
         "findings": result.findings,
         "details": result.details,
         "inputs": [{"source": "DataFrame", "rows": int(result.metrics["rows"] or 0), "notes": []}],
-        "output": {"rows": len(result.details["columns"]), "columns": [], "first_rows": []},
+        "output": {"rows": 0, "columns": [], "first_rows": []},  # nothing is written
         "options": {"by": by},
         "engine": result.engine,
         "versions": versions(),
