@@ -26,12 +26,13 @@ def test_the_best_unseen_equal_a_full_sort(seed, top):
     users, items = side(random, 4), side(random, 1200)
     items.counts[:50] = 0  # these were only ever held out
     seen = random.random((5, 1200)) < np.array([[0], [0.5], [0.995], [1], [0.5]])
-    factors = Factors(users, items, Constants(2000, 3.0, (1, 5), weight=0.25))
+    factors = Factors(users, items, Constants(2000, 3.0, (1, 5), weight=0.25, pull=2.0))
 
     found = factors.best_unseen(np.array([0, 1, 2, 3, NEW]), csr_array(seen), top)
 
     predicted = 3 + users.biases[:, None] + items.biases + users.vectors @ items.vectors.T
-    table = [*(users.interests @ items.interests.T + predicted / 4), items.counts / 2000]
+    popularity = items.counts / 2000
+    table = [*(users.interests @ items.interests.T + predicted / 4 + 2 * popularity), popularity]
     for ranked, given_scores, scores, skipped in zip(*found, table, seen, strict=True):
         expected = [item for item in np.argsort(-scores) if item >= 50 and not skipped[item]][:top]
         assert ranked.tolist() == (expected + [NEW] * top)[:top]

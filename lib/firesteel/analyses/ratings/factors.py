@@ -1,7 +1,7 @@
 """A recommender's numbers, and its scores. Arrays in, arrays out.
 
     prediction(u, i) = mean + bias[u] + bias[i] + vector[u] · vector[i]
-    score(u, i)      = interest[u] · interest[i] + weight · prediction(u, i)
+    score(u, i)      = interest[u] · interest[i] + weight · prediction(u, i) + pull · popularity[i]
 
 Lists follow the score. People rate few of the items that they would rate highly, so a prediction
 alone fills a list with obscure ones; the interests model who rates what. Implicit feedback needs
@@ -46,6 +46,7 @@ class Constants(NamedTuple):
     mean: float = 0.0
     limits: tuple[float, float] | None = None  # of the ratings; None for implicit feedback
     weight: float = 1.0
+    pull: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,9 @@ class Factors:
         A list ends in NEW if the unseen items run out.
         """
         new, weight = users == NEW, self.constants.weight
-        parts = _at(self.users.interests, users), weight * _at(self.users.vectors, users), ~new, new
-        tastes = ranking.Embedding(np.arange(len(users)), np.column_stack(parts))
+        interests, vectors = _at(self.users.interests, users), _at(self.users.vectors, users)
+        parts = interests, weight * vectors, ~new, np.where(new, 1, self.constants.pull)
+        tastes = ranking.Embedding(np.arange(len(users)), np.column_stack(parts).astype(np.float32))
         blocks = ranking.best(tastes, tastes.ids, self._traits, top, _USERS_AT_ONCE, seen)
         _, items, scores = map(np.concatenate, zip(*blocks, strict=True))
         own = weight * (self.constants.mean * ~new + _at(self.users.biases, users))

@@ -22,6 +22,7 @@ from firesteel.io import storage
 from firesteel.tables.keys import from_key
 
 _FOLDERS = ("users", "items")
+_BLEND = ("weight", "pull")  # a manifest of format 1 has neither
 _BYTES_PER_ID = 384  # two vectors, and its key with a place in a look-up table
 
 
@@ -89,14 +90,15 @@ class Recommender(FittedModel):
             frame.write.parquet(storage.join(folder, name))
         sources = {"user": self.user.model_dump(), "item": self.item.model_dump()}
         constants = self.store.constants
-        return sources | {name: getattr(constants, name) for name in ("mean", "limits", "weight")}
+        return sources | {name: getattr(constants, name) for name in ("mean", "limits", *_BLEND)}
 
     @classmethod
     def _read(cls, folder: str, manifest: dict[str, Any]) -> Self:
         spark = session()
         users, items = (spark.read.schema(SIDE).parquet(storage.join(folder, n)) for n in _FOLDERS)
         limits = manifest["limits"] and tuple(manifest["limits"])
-        constants = Constants(users.count(), manifest["mean"], limits, manifest.get("weight", 1.0))
+        blend = {name: manifest[name] for name in _BLEND if name in manifest}
+        constants = Constants(users.count(), manifest["mean"], limits, **blend)
         store: Matrices | Tables = Tables(users, items, constants)
         if (constants.population + items.count()) * _BYTES_PER_ID <= Budget.of(spark).bytes:
             store = Matrices.of(

@@ -17,6 +17,7 @@ class Settings(NamedTuple):
     interest_penalty: float = 0.08
     confidence: float = 4.0
     rating_share: float = 0.15  # of a score, with predictions in standard deviations
+    popularity_pull: float = 0.0  # for data in which most people choose what most people choose
 
     @property
     def of_ratings(self) -> Objective:
@@ -39,4 +40,5 @@ LADDERS = {
     "interest_penalty": (0.003, 0.01, 0.03, 0.08, 0.2, 0.5),
     "confidence": (1.0, 4.0, 16.0, 64.0),
     "rating_share": (0.01, 0.05, 0.15, 0.3, 0.6, 0.95),
+    "popularity_pull": (0.0, 0.5, 2.0, 8.0, 32.0),
 }

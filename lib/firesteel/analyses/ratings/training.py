@@ -69,7 +69,7 @@ class Trainer:
             users = users._replace(interests=learnt.interests.users)
             items = items._replace(interests=learnt.interests.items)
             constants = constants._replace(weight=settings.weight(deviation))
-        return Factors(users, items, constants)
+        return Factors(users, items, constants._replace(pull=settings.popularity_pull))
 
     @cached_property
     def _residuals(self) -> Blocks:

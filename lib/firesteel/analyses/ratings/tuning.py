@@ -40,6 +40,7 @@ def tune(trainer: Trainer, top: int) -> Tuned:
     search.walk("confidence", "ndcg", refit_interests)
     if not trainer.implicit:
         search.walk("rating_share", "ndcg", lambda _, learnt: learnt)
+    search.walk("popularity_pull", "ndcg", lambda _, learnt: learnt)
     return Tuned(search.best.settings, search.best.learnt, tuple(search.trials))
 
 
