@@ -46,7 +46,10 @@ def table(out="out"):
 
 def test_etl_writes_a_whole_folder_and_says_where(firesteel, folder):
     printed = firesteel("etl things.csv --types large=string --out out")
-    assert (printed.out, printed.err) == ("Rows 60   Columns 4\nReport: out/report.html\n", "")
+    assert (printed.out, printed.err) == (
+        "Rows 60   Columns 4   Rejected 0\nReport: out/report.html\n",
+        "",
+    )
     assert table().iloc[1].tolist() == ["01", 51.5, "big loud thing", "1"]
     written = summary()
     assert written["metrics"] == {"rows": 60, "rejected": 0, "columns": 4}

@@ -120,8 +120,10 @@ def _findings(counts: Counts) -> Iterator[str]:
         yield f"All {counts.rows:,} rows pass every rule."
     yield from faults
     for tally in failing[:_MOST_NAMED]:
-        kept = ", which is only a warning" * (tally.check.rule.action == "warn")
-        yield f"{_wording(tally)} in {tally.failed:,} row{'s' * (tally.failed > 1)}{kept}."
+        rule = tally.check.rule
+        rows = "1 row is" if tally.failed == 1 else f"{tally.failed:,} rows are"
+        fate = "kept with a warning" if rule.action == "warn" else "set aside"
+        yield f"{rows} {fate}: {rule.name or tally.check.reason}."
         if tally.check.converts and tally.failed > tally.passed:
             yield (
                 "A `type` rule reads only spellings such as 1234.5 and 2024-03-07. For others, "

@@ -69,7 +69,7 @@ def _copy(random: np.random.Generator, person: list[str], stranger: list[str]) -
     return person
 
 
-def people(spark: SparkSession, scale: float, rows: int = 100_000) -> DataFrame:
+def people(spark: SparkSession, scale: float, rows: int = 50_000) -> DataFrame:
     """`person` is the truth. Half of the people have copies, and some have many."""
 
     def draw(random, count):
@@ -100,7 +100,7 @@ def pair_f1(_: DataFrame, found: DataFrame) -> float:
 WORKLOADS = [
     Workload(
         "dedupe",
-        "dedupe, 100k people, 7 columns",
+        "dedupe, 50k people, 7 columns",
         people,
         {"firesteel": lambda rows: computed(fs.dedupe(rows, COLUMNS).data)},
         Quality("pair F1", pair_f1, lambda ours, _: ours >= 0.95),

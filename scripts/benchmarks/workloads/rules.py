@@ -52,7 +52,7 @@ def orders(spark: SparkSession, scale: float) -> tuple[DataFrame, DataFrame]:
         "id long, customer long, code string, land string, price double, copies long, "
         "placed long, paid long"
     )
-    return cached(generated(spark, 4_000_000 * scale, draw, schema)), spark.range(_CUSTOMERS)
+    return cached(generated(spark, 6_000_000 * scale, draw, schema)), spark.range(_CUSTOMERS)
 
 
 def together(tables: tuple[DataFrame, DataFrame]) -> list[int]:
@@ -76,7 +76,7 @@ def one_by_one(tables: tuple[DataFrame, DataFrame]) -> list[int]:
 WORKLOADS = [
     Workload(
         "validate",
-        "validate, 4M rows, 15 rules",
+        "validate, 6M rows, 15 rules",
         orders,
         {"firesteel": together, "stock": one_by_one},
         Quality("failures", lambda _, counts: sum(counts), lambda ours, stock: ours == stock),

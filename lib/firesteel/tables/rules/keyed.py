@@ -54,7 +54,8 @@ def marked(rows: DataFrame, offenders: Offenders, spare: str) -> tuple[DataFrame
         return rows, f"if({offenders.applies}, true, null)"
     names = [f"{spare}_{at}" for at in range(len(offenders.fields))]
     keys = keys.toDF(*names).withColumn(spare, F.lit(True))
-    same = [f"{present(f)} <=> {name}" for f, name in zip(offenders.fields, names, strict=True)]
+    equal = "<=>" if len(names) > 1 else "="  # a lone key is never null, and joins faster so
+    same = [f"{present(f)} {equal} {name}" for f, name in zip(offenders.fields, names, strict=True)]
     joined = rows.join(
         F.broadcast(keys) if count <= _MOST_BROADCAST else keys, F.expr(" AND ".join(same)), "left"
     )
