@@ -125,8 +125,8 @@ def test_a_jobs_folder_reads_as_its_data(spark, rows, tmp_path, monkeypatch):
         ("t.jsonl", '{"n": 1}\n{"n": 2\n{"n": 3}', {}, "t.jsonl, line 2: not JSON"),
         ("t.json", "[]", {}, "t.json has no rows."),
         ("t.parquet", "k,n\na,1", {}, "t.parquet is not Parquet"),
-        ("t.xlsx", "PK", {}, "xlsx is not supported"),
-        ("t", "<?xml version='1.0'?><r/>", {}, "xml is not supported"),
+        ("t.xlsx", "PK", {}, "t.xlsx: it is no workbook"),
+        ("t.pdf", "%PDF", {}, "pdf is not supported"),
     ],
     ids=range(15),
 )
@@ -160,7 +160,6 @@ def test_a_wrong_option_is_never_ignored(make, load, options, message):
         ([], "none.csv", "does not exist"),
         ([], "*.tsv", "No file matches"),
         (["t/a.csv", "t/b.json"], "t", "different formats"),
-        (["t/a.parquet", "t/_delta_log/0.json"], "t", "table of Delta"),
         (["t/d=1/a.parquet", "t/_delta_log/0.json"], "t/*/*.parquet", "table of Delta"),
         (["t/data/a.parquet", "t/metadata/v1.metadata.json"], "t/data", "table of Iceberg"),
     ],

@@ -111,5 +111,6 @@ def test_pollock(real_data, load):
         with (path.parents[1] / "clean" / path.name).open(newline="", errors="replace") as file:
             _, *clean = filter(any, csv.reader(file))
         for row, cells in zip(load(path, **options).data.collect(), clean, strict=True):
-            assert len(row) == len(cells), path
+            assert len(row) <= len(cells), path
+            assert not any(cells[len(row) :]), path  # a separator at the end of each line
             assert all(map(is_same, row, cells)), (path, row, cells)

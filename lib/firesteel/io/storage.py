@@ -154,7 +154,8 @@ def _root_cause(error: Exception) -> str:
         return str(error).strip().splitlines()[-1]
     while cause.getCause() is not None:
         cause = cause.getCause()
-    return str(cause.getMessage() or cause.toString()).strip().splitlines()[0]
+    lines = str(cause.getMessage() or cause.toString()).strip().splitlines()
+    return lines[-1 if lines[0].startswith("Traceback") else 0]
 
 
 @contextmanager
