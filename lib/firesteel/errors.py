@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any, get_args
 
 _MOST_CHOICES_SHOWN = 12
 
@@ -30,6 +31,13 @@ def require_rows(rows: int) -> int:
     if not rows:
         raise DataError("There are no rows to fit. Check the input and its filters.")
     return rows
+
+
+def require_choice(option: str, value: object, choices: Any) -> None:
+    """Refuse a `value` that is not among `choices`: a Literal type, or a collection of names."""
+    names = get_args(choices) or tuple(choices)
+    if value not in names:
+        raise UsageError(f"There is no {option} {value!r}. {suggest(str(value), names)}")
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:

@@ -19,7 +19,7 @@ from firesteel.analyses.supervised.plan import Plan
 from firesteel.analyses.supervised.study import Study, study
 from firesteel.analyses.supervised.targets import Target
 from firesteel.engine.passes import cached
-from firesteel.errors import UsageError
+from firesteel.errors import UsageError, require_choice
 
 
 def classify(
@@ -106,7 +106,7 @@ def _check_threshold(threshold: float | str | None, labels: Labels) -> None:
     if threshold is None:
         return
     if isinstance(threshold, str):
-        options.require_choice("threshold rule", threshold, ThresholdRule)
+        require_choice("threshold rule", threshold, ThresholdRule)
     elif not 0 <= threshold <= 1:
         raise UsageError(f"threshold is {threshold}. Give a probability, 'f1' or 'balanced'.")
     labels.require_two("threshold")

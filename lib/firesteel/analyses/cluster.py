@@ -20,7 +20,7 @@ from firesteel.analyses.models import kind_named
 from firesteel.analyses.options import ClustererName, ClusterScale, Criterion, Engine, Names, Scale
 from firesteel.analyses.result import Result
 from firesteel.engine.passes import cached
-from firesteel.errors import DataError, UsageError
+from firesteel.errors import DataError, UsageError, require_choice
 
 
 def cluster(
@@ -43,8 +43,8 @@ def cluster(
     The result's data is `df` with each row's cluster, and its details are `ClusterDetails`.
     """
     kind = kind_named(model, ClustererName)
-    options.require_choice("scale", scale, ClusterScale)
-    options.require_choice("engine", engine, Engine)
+    require_choice("scale", scale, ClusterScale)
+    require_choice("engine", engine, Engine)
     _check_counts(k, max_k, criterion)
     sources, unusable = choose_sources(df, text, features, exclude)
 
@@ -95,7 +95,7 @@ def cluster(
 
 
 def _check_counts(k: int | None, max_k: int | None, criterion: Criterion) -> None:
-    options.require_choice("criterion", criterion, Criterion)
+    require_choice("criterion", criterion, Criterion)
     for name, count in (("k", k), ("max_k", max_k)):
         if count is not None and count < 2:
             raise UsageError(f"{name} is {count}. Ask for 2 or more clusters, or leave it out.")

@@ -15,10 +15,10 @@ from firesteel.analyses.comparisons import categories, numbers
 from firesteel.analyses.comparisons.findings import findings
 from firesteel.analyses.comparisons.plan import FOR_CATEGORIES, FOR_ONE_SAMPLE, Plan
 from firesteel.analyses.details.compare import CompareDetails, Verdict
-from firesteel.analyses.options import CONFIDENCE, SEED, Comparison, require_choice
+from firesteel.analyses.options import CONFIDENCE, SEED, Comparison
 from firesteel.analyses.result import Result
 from firesteel.engine.frames import to_frame
-from firesteel.errors import UsageError
+from firesteel.errors import UsageError, require_choice
 from firesteel.kernels.significance import Alternative
 from firesteel.stats import Outcome
 from firesteel.stats.counts import Counts, counted

@@ -19,7 +19,7 @@ from firesteel.analyses.options import Engine, Names, Scale
 from firesteel.analyses.result import Result
 from firesteel.engine.passes import cached, fold
 from firesteel.engine.vectors import to_matrix, vector_parts
-from firesteel.errors import UsageError
+from firesteel.errors import UsageError, require_choice
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,8 +60,8 @@ def featurize(
     `ngrams` gives the fewest and the most words in a term.
     The result's data is `df` with its vectors, and its details are `FeaturizeDetails`.
     """
-    options.require_choice("scale", scale, Scale)
-    options.require_choice("engine", engine, Engine)
+    require_choice("scale", scale, Scale)
+    require_choice("engine", engine, Engine)
     if len(ngrams) != 2 or not 1 <= ngrams[0] <= ngrams[1]:
         raise UsageError(f"ngrams is {ngrams}. Give the fewest and the most words, such as (1, 2).")
     sources, unusable = choose_sources(df, text, features, exclude)

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, get_args
+from typing import Literal
 
 from pyspark.sql import DataFrame, Row
 
 from firesteel.analyses.result import Result
-from firesteel.errors import DataError, UsageError
+from firesteel.errors import DataError, UsageError, require_choice
 from firesteel.tables.join import SIDES, KeyCensus, Keyed, census, joined
-from firesteel.tables.values import repeatable, require_choice
+from firesteel.tables.values import repeatable
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +37,9 @@ def join(
     null or NaN matches nothing, unless `nulls_match`. Right columns whose names are taken get
     `suffix`. Unmatched, null and hot keys are in the result's metrics, findings and details.
     """
-    require_choice("how", how, get_args(How))
+    require_choice("kind of join", how, How)
     expect = expect or ("many-to-many" if how in ("semi", "anti") else "many-to-one")
-    require_choice("expect", expect, get_args(Expect))
+    require_choice("relationship to expect", expect, Expect)
     if not suffix:
         raise UsageError("The suffix is empty. Give one that tells the right columns apart.")
     keyed = Keyed.of(left, right, on, nulls_match)

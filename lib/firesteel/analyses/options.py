@@ -1,9 +1,9 @@
 """The choices and defaults of the analyses. Imports no Spark, so that `--help` can read them."""
 
 from collections.abc import Sequence
-from typing import Any, Final, Literal, get_args
+from typing import Final, Literal
 
-from firesteel.errors import UsageError, suggest
+from firesteel.errors import UsageError
 
 # Each name is a file in analyses/models, and is what a saved model records.
 ClassifierName = Literal["logistic", "svm", "naive-bayes", "tree", "forest", "boosted"]
@@ -48,14 +48,6 @@ TOP: Final = 10
 def listed(names: Names | None) -> list[str]:
     """One name or several, each once."""
     return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
-
-
-def require_choice(option: str, value: str, choices: Any) -> None:
-    """Refuse a `value` that is not in the Literal type `choices`."""
-    if value not in get_args(choices):
-        raise UsageError(
-            f"There is no {option} {value!r}. {suggest(str(value), get_args(choices))}"
-        )
 
 
 def holdout_fractions(holdout: float, test_given: bool) -> tuple[float, float]:

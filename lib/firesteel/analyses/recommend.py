@@ -16,6 +16,7 @@ from firesteel.analyses.ratings.verdict import verdict
 from firesteel.analyses.result import Result
 from firesteel.engine import resident
 from firesteel.engine.choice import choose
+from firesteel.errors import require_choice
 from firesteel.tables.keys import constant, from_key
 
 _ITEMS_SHOWN = 15
@@ -45,7 +46,7 @@ def recommend(
     The result's data is each user's list or, with `similar`, each item's most similar items. Its
     details are `RecommendDetails`.
     """
-    options.require_choice("engine", engine, Engine)
+    require_choice("engine", engine, Engine)
     options.holdout_fractions(holdout, test is not None)
     require_top(top)
     request = Request(implicit or rating is None, holdout if test is None else None, top, seed)

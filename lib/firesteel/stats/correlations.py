@@ -10,10 +10,11 @@ from pyspark.sql import functions as F
 from scipy import stats
 
 from firesteel.engine.passes import cached, fold
+from firesteel.errors import require_choice
 from firesteel.kernels.significance import Alternative
 from firesteel.kernels.statistics.design import Variable, table_factor
 from firesteel.kernels.statistics.factors import Factor
-from firesteel.stats.question import CONFIDENCE, Question, require_one_of
+from firesteel.stats.question import CONFIDENCE, Question
 from firesteel.stats.results import Claim, Interval, Outcome
 from firesteel.stats.variables import number_column
 
@@ -42,7 +43,7 @@ def correlation(
 ) -> Correlation:
     """Test whether two columns rise together. The statistic is the coefficient."""
     question = Question(alternative, confidence)
-    require_one_of("method", method, Method)
+    require_choice("method", method, Method)
     pairs = _pairs(df, x, y)
     factor = _factor(pairs, x, y) if method == "pearson" else _rank_factor(pairs, x, y)
     return _correlation(factor, x, y, method, question)

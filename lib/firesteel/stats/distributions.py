@@ -8,7 +8,7 @@ import numpy as np
 from pyspark.sql import DataFrame
 from scipy import stats
 
-from firesteel.errors import DataError, UsageError
+from firesteel.errors import DataError, UsageError, require_choice
 from firesteel.kernels import power_law
 from firesteel.kernels.statistics import ranks
 from firesteel.kernels.statistics.tallies import pooled
@@ -16,7 +16,6 @@ from firesteel.stats.question import (
     CONFIDENCE,
     Question,
     require_number,
-    require_one_of,
     require_whole,
 )
 from firesteel.stats.ranking import Ranking, ranked
@@ -89,7 +88,7 @@ def fit_distribution(
 
 
 def _check(family: Family, trials: int | None, x_min: float | None) -> None:
-    require_one_of("family", family, Family)
+    require_choice("family", family, Family)
     if family == "binomial":
         require_whole("trials", trials, 1)
     elif trials is not None:

@@ -7,13 +7,12 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
-from firesteel.errors import UsageError
+from firesteel.errors import UsageError, require_choice
 from firesteel.kernels.significance import Alternative, Correction, adjusted
 from firesteel.stats.question import (
     Question,
     noncentral_cdf,
     require_number,
-    require_one_of,
     require_share,
     require_whole,
 )
@@ -92,7 +91,7 @@ def adjust_p_values(
 
     Holm and Bonferroni bound the chance of any false finding; the other two, their share.
     """
-    require_one_of("method", method, Correction)
+    require_choice("method", method, Correction)
     given = np.array([p.p_value if isinstance(p, Outcome) else p for p in p_values], float)
     if len(outside := given[(given < 0) | (given > 1)]):
         raise UsageError(f"{outside[0]:g} is not a p-value. Give numbers from 0 to 1.")
@@ -109,7 +108,7 @@ def _omnibus_power(effect_size: float, n: int, test: Design, alpha: float, k: in
 def _check(
     effect_size: float, test: Design, alpha: float, alternative: str, ratio: float, k: int | None
 ) -> None:
-    require_one_of("test", test, Design)
+    require_choice("test", test, Design)
     require_number("effect_size", effect_size)
     require_share("alpha", alpha)
     require_number("ratio", ratio, above=0)

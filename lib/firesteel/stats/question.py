@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from scipy import stats
 from scipy.optimize import brentq
 
-from firesteel.errors import UsageError, suggest
+from firesteel.errors import UsageError, require_choice
 from firesteel.kernels.significance import Alternative
 from firesteel.stats.results import Interval
 
@@ -24,7 +24,7 @@ class Question:
     confidence: float = CONFIDENCE
 
     def __post_init__(self) -> None:
-        require_one_of("alternative", self.alternative, Alternative)
+        require_choice("alternative", self.alternative, Alternative)
         require_share("confidence", self.confidence)
 
     @property
@@ -88,13 +88,6 @@ def noncentral_cdf(x: float, freedom: float, residual: float, shift: float) -> f
     if shift:
         return stats.ncf.cdf(x / freedom, freedom, residual, shift)
     return stats.f.cdf(x / freedom, freedom, residual)
-
-
-def require_one_of(option: str, value: Any, choices: Any) -> None:
-    if value not in get_args(choices):
-        raise UsageError(
-            f"There is no {option} {value!r}. {suggest(str(value), get_args(choices))}"
-        )
 
 
 def require_share(option: str, value: Any) -> None:

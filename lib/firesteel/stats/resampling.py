@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 from pyspark.sql import DataFrame
 
-from firesteel.errors import DataError
+from firesteel.errors import DataError, require_choice
 from firesteel.kernels.significance import Alternative
 from firesteel.kernels.statistics import ranks
 from firesteel.kernels.statistics.resampling import bootstrap_sums, deal, permuted_sums
 from firesteel.stats.means import t_outcome
-from firesteel.stats.question import CONFIDENCE, Question, require_one_of, require_whole
+from firesteel.stats.question import CONFIDENCE, Question, require_whole
 from firesteel.stats.ranking import Ranking, ranked
 from firesteel.stats.results import Interval, Outcome, estimate_words
 from firesteel.stats.samples import select
@@ -78,7 +78,7 @@ def bootstrap(
 ) -> Bootstrap:
     """A percentile interval for the mean or median, or with `by` for two groups' difference."""
     question = Question(alternative, confidence)
-    require_one_of("statistic", statistic, Statistic)
+    require_choice("statistic", statistic, Statistic)
     require_replicates(replicates, seed)
     name = f"the {statistic} of {value!r}"
     with ranked(select(df, value, by, groups)) as ranking:

@@ -7,8 +7,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
 from firesteel.engine.columns import quoted, require_columns
-from firesteel.errors import UsageError
-from firesteel.tables.values import common_type, require_choice
+from firesteel.errors import UsageError, require_choice
+from firesteel.tables.values import common_type
 
 
 def union(
@@ -21,8 +21,8 @@ def union(
     Types are widened where no value changes. `missing="null"` allows columns that some tables
     lack, and `mixed="text"` turns a column whose types cannot be reconciled into text.
     """
-    require_choice("missing", missing, ("fail", "null"))
-    require_choice("mixed", mixed, ("fail", "text"))
+    require_choice("policy for missing columns", missing, ("fail", "null"))
+    require_choice("policy for mixed types", mixed, ("fail", "text"))
     if not tables:
         raise UsageError("There is no table to stack. Give one or more.")
     schemas = [_by_name(table, number) for number, table in enumerate(tables, 1)]

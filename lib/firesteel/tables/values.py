@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
 from firesteel.engine.columns import quoted, require_columns
-from firesteel.errors import UsageError, suggest
+from firesteel.errors import UsageError
 
 FLOATING = (T.FloatType, T.DoubleType)
 _DIGITS: dict[T.DataType, int] = {
@@ -36,11 +36,6 @@ def require_new(df: DataFrame, names: Iterable[str]) -> None:
     for name in names:
         if name.casefold() in taken:
             raise UsageError(f"The data already has a column {name!r}. Rename or drop it first.")
-
-
-def require_choice(option: str, given: object, choices: Sequence[str]) -> None:
-    if given not in choices:
-        raise UsageError(f"`{option}` cannot be {given!r}. {suggest(str(given), choices)}")
 
 
 def text_sql(text: str) -> str:

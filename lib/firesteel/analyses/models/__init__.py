@@ -7,7 +7,7 @@ A file is named as its model is, with `_` for `-`. A classifier's or a regressor
 from importlib import import_module
 from typing import Any
 
-from firesteel.analyses.options import require_choice
+from firesteel.errors import require_choice
 
 
 def kind_named(name: str, choices: Any) -> Any:

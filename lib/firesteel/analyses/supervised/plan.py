@@ -9,7 +9,7 @@ from firesteel.analyses import options
 from firesteel.analyses.features.sources import Source, choose_sources
 from firesteel.analyses.options import Auto, Engine, Names, Scale, listed
 from firesteel.engine.columns import require_columns
-from firesteel.errors import UsageError
+from firesteel.errors import UsageError, require_choice
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Plan:
 
     def sources(self, df: DataFrame, models: Any) -> tuple[list[Source], list[str]]:
         """Check the plan, then give the columns to learn from and findings on any others."""
-        options.require_choice("model", self.model, Literal[models, Auto])
-        options.require_choice("engine", self.engine, Engine)
-        options.require_choice("scale", self.scale, Scale)
+        require_choice("model", self.model, Literal[models, Auto])
+        require_choice("engine", self.engine, Engine)
+        require_choice("scale", self.scale, Scale)
         options.holdout_fractions(self.holdout, self.test is not None)
         require_columns(df, [self.label], "label column")
         require_columns(df, listed(self.group), "group column")

@@ -7,12 +7,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
 from firesteel.engine.columns import quoted
-from firesteel.errors import UsageError
+from firesteel.errors import UsageError, require_choice
 from firesteel.tables.cleaning.groups import beside, finite, grouped, quantile_sql
 from firesteel.tables.values import (
     fields_of,
     repeatable,
-    require_choice,
     require_new,
     spare_prefix,
     without_nan,
@@ -43,7 +42,7 @@ def flag_outliers(
     A value is flagged if it is more than `limit` spreads out, within its group of `by`: beyond the
     quartiles for "iqr" (1.5), from the median for "mad" (3.5), from the mean for "zscore" (3).
     """
-    require_choice("method", method, list(_USUAL_LIMITS))
+    require_choice("method", method, _USUAL_LIMITS)
     limit = _USUAL_LIMITS[method] if limit is None else float(limit)
     if not 0 < limit < float("inf"):
         raise UsageError(f"The outlier limit is {limit}. Give a number above 0.")
