@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from firesteel.report.charts import Chart
 from firesteel.report.summary import Field, Output
 from firesteel.report.wording import counted, number
+
+if TYPE_CHECKING:  # the command line starts without Altair
+    from firesteel.report.charts import Chart
 
 MOST_BARS = 12
 MOST_GRID_COLUMNS = 10
@@ -21,7 +23,7 @@ _ROOM_PER_STEP = 12  # four figures, or a wide table and six cards
 class Figure:
     title: str
     caption: str
-    chart: Chart
+    chart: "Chart"
     facts: Sequence[tuple[str, str]] = ()  # these make it a small card, with them below the chart
 
 
