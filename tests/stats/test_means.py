@@ -87,3 +87,10 @@ def test_refusals(df, options, error, words):
 def test_values_that_cannot_be_tested(spark, value, words):
     with pytest.raises(DataError, match=words):
         fs.stats.t_test(spark.range(0, 7, 1, 2).selectExpr(f"{value} as v"), "v")
+
+
+def test_what_is_not_a_spark_table_or_a_name_is_explained(df, rows):
+    with pytest.raises(UsageError, match="takes a Spark DataFrame"):
+        fs.stats.t_test(rows, "y")
+    with pytest.raises(UsageError, match="Give one name"):
+        fs.stats.t_test(df, "y", by=["arm"])

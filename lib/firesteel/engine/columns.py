@@ -23,8 +23,12 @@ def require_columns(df: DataFrame, names: Iterable[str], role: str = "column") -
     """Refuse any of `names` that `df` lacks. `role` says what it was for, as in "label column"."""
     if isinstance(df, str | PathLike):
         raise UsageError(f"This takes a DataFrame, not a path. Give firesteel.read({str(df)!r}).")
+    if not isinstance(df, DataFrame):
+        raise UsageError("This takes a Spark DataFrame. Make one with spark.createDataFrame(...).")
     present = df.columns
     for name in names:
+        if not isinstance(name, str):
+            raise UsageError(f"The {role} is given as {name!r}. Give one name, as text.")
         if name not in present:
             raise UsageError(f"The {role} {name!r} is not in the data. {suggest(name, present)}")
 
