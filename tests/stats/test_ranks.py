@@ -4,6 +4,7 @@ from scipy import stats
 
 import firesteel as fs
 from firesteel.errors import DataError
+from firesteel.kernels.significance import ks_two_sample
 from firesteel.stats.question import Question
 from firesteel.stats.ranking import Ranking, ranked
 from firesteel.stats.ranks import mann_whitney_outcome
@@ -88,3 +89,8 @@ def test_many_rows_under_any_partitioning(spark, agree, monkeypatch, partitions)
     agree(fs.stats.mann_whitney(df, "y", "g"), stats.mannwhitneyu(a, b))
     for side in SIDES:
         agree(fs.stats.ks_test(df, "y", "g", alternative=side), stats.ks_2samp(a, b, side))
+
+
+@pytest.mark.filterwarnings("error")
+def test_samples_that_interleave_raise_no_warning():
+    assert ks_two_sample([1, 0] * 30, [0, 1] * 30).p_value == pytest.approx(1)

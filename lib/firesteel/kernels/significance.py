@@ -1,5 +1,6 @@
 """Tests that need only counts, and the correction for making many tests."""
 
+import warnings
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -37,9 +38,10 @@ def ks_two_sample(
     if max(n, m) > _EXACT_KS_ROWS:
         return Distance(float(gaps[at]), _large_ks_p_value(float(gaps[at]), n, m, alternative))
     # The exact p-value depends only on the widest gap, which samples of 0s and 1s reproduce.
-    exact = stats.ks_2samp(
-        1.0 * (np.arange(n) >= a[at]), 1.0 * (np.arange(m) >= b[at]), alternative
-    )
+    samples = 1.0 * (np.arange(n) >= a[at]), 1.0 * (np.arange(m) >= b[at])
+    # SciPy warns when rounding takes the exact p-value past 1, and gives its approximation.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        exact = stats.ks_2samp(*samples, alternative)
     return Distance(float(exact.statistic), float(exact.pvalue))
 
 
