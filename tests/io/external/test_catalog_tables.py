@@ -30,6 +30,16 @@ def test_other_partitions_of_a_table_are_kept(spark, shop, rows):
         fs.write(spark.sql("VALUES (9, 2) t(m, day)"), "table:shop.t", partition_by="day")
 
 
+def test_a_replaced_table_keeps_its_properties_and_comments(spark, shop):
+    spark.sql("""CREATE TABLE shop.t (n INT COMMENT 'how many', gone INT COMMENT 'x') USING parquet
+        COMMENT "Ann's" TBLPROPERTIES ('team' = 'north', 'token' = 'kept')""")
+    fs.write(spark.range(1).toDF("n"), "table:shop.t")
+    assert spark.catalog.getTable("shop.t").description == "Ann's"
+    assert spark.table("shop.t").schema["n"].metadata == {"comment": "how many"}
+    shown = spark.sql("SHOW TBLPROPERTIES shop.t").collect()
+    assert (dict(shown).keys(), dict(shown)["team"]) == ({"team", "token"}, "north")
+
+
 @pytest.mark.slow
 def test_tables_that_cannot_be_read_or_replaced(spark, shop, load):
     spark.sql("CREATE VIEW shop.v AS SELECT 1 AS n")

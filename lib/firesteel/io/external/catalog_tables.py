@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import reduce
 from operator import and_
+from typing import Any
 
 from pyspark.sql import DataFrame
 
@@ -16,6 +17,8 @@ from firesteel.io.catalog import LAKES
 from firesteel.io.external.sources import Options, counted, explained, writer
 from firesteel.io.inputs import Source
 from firesteel.io.options import ReadOptions
+
+_OF_THE_OLD_FILES = ("option.", "transient_lastDdlTime")
 
 
 def read_table(location: str, options: ReadOptions) -> Source:
@@ -59,6 +62,7 @@ def write_table(
         stage = _sibling(parts, "staged")
         try:
             output.saveAsTable(_name(stage))
+            _copy_descriptions(parts, stage)
             _swap(stage, parts)
         finally:
             session().sql(f"DROP TABLE IF EXISTS {_name(stage)}")
@@ -75,6 +79,47 @@ def _with_other_partitions(df: DataFrame, name: str, keys: Sequence[str]) -> Dat
     written = df.select(*(column(key).alias(alias) for key, alias in aliases.items())).distinct()
     is_written = reduce(and_, (column(k).eqNullSafe(column(alias)) for k, alias in aliases.items()))
     return df.unionByName(old.join(written, is_written, "anti"))
+
+
+def _copy_descriptions(old: list[str], new: list[str]) -> None:
+    """Properties and comments go through the catalog, as SQL would mask and substitute values."""
+    spark = session()
+    jvm: Any = spark._jvm
+    change = jvm.org.apache.spark.sql.connector.catalog.TableChange
+    shown = {row.key for row in spark.sql(f"SHOW TBLPROPERTIES {_name(old)}").collect()}
+    catalog, identifier = _resolved(old)
+    changes = [
+        change.setProperty(key, value)
+        for key, value in catalog.loadTable(identifier).properties().items()
+        if key in {*shown, "comment"} and not key.startswith(_OF_THE_OLD_FILES)
+    ]
+    comments = {f.name: f.metadata.get("comment") for f in spark.table(_name(old)).schema}
+    changes += [
+        change.updateColumnComment(_java_array(jvm.String, [field.name]), comments[field.name])
+        for field in spark.table(_name(new)).schema
+        if comments.get(field.name) and "comment" not in field.metadata
+    ]
+    if changes:
+        catalog.alterTable(_resolved(new)[1], _java_array(change, changes))
+
+
+def _resolved(parts: list[str]) -> tuple[Any, Any]:
+    """The JVM's catalog of a table, and the table's identifier in it."""
+    spark = session()
+    jvm: Any = spark._jvm
+    table = spark.catalog.getTable(_name(parts))
+    manager = spark._jsparkSession.sessionState().catalogManager()
+    namespace = _java_array(jvm.String, table.namespace or [])
+    identifier = jvm.org.apache.spark.sql.connector.catalog.Identifier.of(namespace, table.name)
+    return manager.catalog(table.catalog), identifier
+
+
+def _java_array(kind: Any, items: Sequence[Any]) -> Any:
+    gateway: Any = session().sparkContext._gateway
+    array = gateway.new_array(kind, len(items))
+    for index, item in enumerate(items):
+        array[index] = item
+    return array
 
 
 def _swap(stage: list[str], parts: list[str]) -> None:
