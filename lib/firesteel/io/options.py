@@ -88,7 +88,7 @@ class ReadOptions(BaseModel):
     """The table or view of a SQLite file or a JDBC database."""
 
     as_of: date | None = None
-    """The day on which a syslog ends, which gives its lines a year. Else the file's date does."""
+    """The day on which a syslog ends, which gives its lines a year. Else times stay text."""
 
     source_options: dict[str, str | int | float | bool] | None = Field(default=None, repr=False)
     """Options for a Spark data source, a catalog table or JDBC, such as versionAsOf=3."""

@@ -1,12 +1,11 @@
 import csv
-import os
 from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firesteel.errors import DataError
+from firesteel.errors import DataError, UsageError
 from firesteel.io.formats.log_parser import GRAMMARS, LogParser, log_format
 
 NEW_YEAR = "Dec 31 23:59:50 h a: x\nJan  1 00:00:10 h a: y\nFeb 29 09:00:00 h a: z\njunk"
@@ -50,7 +49,7 @@ LINES = {
 
 
 def fields(format, text):
-    parsed = LogParser(format, AS_OF).parse(text.encode())
+    parsed = LogParser(format, AS_OF if format == "syslog" else None).parse(text.encode())
     return parsed, {name: values.to_pylist() for name, values in parsed.columns.items()}
 
 
@@ -87,15 +86,21 @@ def test_years_follow_the_turn_of_the_year_and_junk_is_set_aside(make, load):
     path = make("messages", NEW_YEAR)
     with pytest.raises(DataError, match="line 4: not a line of syslog"):
         load(path, as_of="2024-03-01")
-    written = datetime(2024, 3, 1, tzinfo=UTC).timestamp()
-    os.utime(path, (written, written))
-    source = load(path, on_bad_rows="reject")
+    source = load(path, as_of="2024-03-01", on_bad_rows="reject")
     times = [row.time for row in source.data.collect()]
     assert [time.year for time in times] == [2023, 2024, 2024]
     assert (times[1] - times[0]).total_seconds() == 20
     assert source.data.columns == ["time", "host", "app", "pid", "message"]
     assert [row[1:3] for row in source.rejects.collect()] == [(4, "junk")]
-    assert "up to 2024-03-01, the file's date" in source.notes[0]
+
+
+def test_no_year_is_guessed(make, load):
+    path = make("messages", "Dec 31 23:59:50 h a: x")
+    source = load(path)
+    assert source.data.first().time == "Dec 31 23:59:50"
+    assert "`as_of`" in source.notes[0]
+    with pytest.raises(UsageError, match=r"no year.*`as_of`"):
+        load(path, types={"time": "timestamp"})
 
 
 @pytest.mark.parametrize(

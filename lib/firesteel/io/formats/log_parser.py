@@ -18,6 +18,8 @@ from firesteel.io.parsing import Fault, Parsed
 
 Columns = dict[str, pa.Array]
 
+YEAR_ADVICE = "Set the option `as_of` to the day on which the log ends."
+
 _FACILITIES = (
     *("kern", "user", "mail", "daemon", "auth", "syslog", "lpr", "news", "uucp", "cron"),
     *("authpriv", "ftp", "ntp", "audit", "alert", "clock", *(f"local{n}" for n in range(8))),
@@ -61,7 +63,7 @@ class Grammar(NamedTuple):
     patterns: tuple[str, ...]
     types: dict[str, str | None]
     optional: frozenset[str]
-    respell_time: Callable[[pa.Array, date], pa.Array]
+    respell_time: Callable[[pa.Array, date | None], pa.Array]
 
 
 def _columns(names: str, **types: str | None) -> dict[str, str | None]:
@@ -101,10 +103,11 @@ GRAMMARS = {
 
 @dataclass(frozen=True)
 class LogParser:
-    """A time with no year gets the latest that is not after `as_of`. Without it, times stay."""
+    """A time with no year gets the latest that is not after `as_of`. Without that, it stays."""
 
     format: str
     as_of: date | None
+    keeps_stamps: bool = False
 
     def parse(self, text: bytes) -> Parsed:
         grammar, lines = GRAMMARS[self.format], _lines(text)
@@ -116,13 +119,12 @@ class LogParser:
         faults = [self._fault(line, lines[line].as_py().encode()) for line in bad]
         if "priority" in fields:
             fields |= _by_name(fields["priority"])
-        if self.as_of:
+        if not self.keeps_stamps:
             fields["time"] = grammar.respell_time(stamps := fields["time"], self.as_of)
-            if self.format == "syslog" and (found := wrong_year(stamps, fields["time"])):
+            if self.as_of and (found := wrong_year(stamps, fields["time"])):
                 row, cause = found
-                advice = "Set the option `as_of` to the day on which the log ends."
                 raw = lines[good[row]].as_py().encode()
-                faults = sorted([*faults, Fault(good[row], cause, raw, advice, stops=True)])
+                faults = sorted([*faults, Fault(good[row], cause, raw, YEAR_ADVICE, stops=True)])
         absent = {name for name in grammar.optional if fields[name].null_count == len(good)}
         columns = {name: fields[name] for name in grammar.types if name not in absent}
         return Parsed(len(good), columns, good.__getitem__, faults)

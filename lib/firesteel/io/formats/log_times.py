@@ -11,15 +11,17 @@ _MONTHS = pa.array("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split())  #
 _NUMBERS = pa.array([f"{month:02}" for month in range(1, 13)])
 
 
-def syslog_time(stamps: pa.Array, as_of: date) -> pa.Array:
+def syslog_time(stamps: pa.Array, as_of: date | None) -> pa.Array:
     """`Dec 31 23:59:50` in the latest year that puts it on or before `as_of`. ISO times stay."""
+    if as_of is None:
+        return stamps
     day, rest = _day_and_rest(stamps)
     is_past = pc.less_equal(day, f"{as_of:%m-%d}")
     year = pc.if_else(is_past, f"{as_of.year}-", f"{as_of.year - 1}-")
     return pc.coalesce(pc.binary_join_element_wise(year, day, " ", rest, ""), stamps)
 
 
-def apache_time(stamps: pa.Array, _: date) -> pa.Array:
+def apache_time(stamps: pa.Array, _: date | None) -> pa.Array:
     """From `Dec 04 04:47:44 2005`."""
     day, rest = _day_and_rest(stamps)
     clock, year = pc.utf8_slice_codeunits(rest, 0, -5), pc.utf8_slice_codeunits(rest, -4)

@@ -1,13 +1,11 @@
 """Syslog, and the access and error logs of web servers."""
 
 import re
-from datetime import date, timedelta
 
 from firesteel.engine.columns import column
 from firesteel.errors import DataError, UsageError
-from firesteel.io import storage
-from firesteel.io.formats.log_parser import GRAMMARS, LogParser, log_format
-from firesteel.io.heads import Head, read_head
+from firesteel.io.formats.log_parser import GRAMMARS, YEAR_ADVICE, LogParser, log_format
+from firesteel.io.heads import read_head
 from firesteel.io.inference.choice import Judge
 from firesteel.io.inputs import Inputs, Source
 from firesteel.io.options import ReadOptions
@@ -15,7 +13,6 @@ from firesteel.io.text_table import read_text_files
 
 _ZONED = re.compile(rb"^(<\d+>1 |(<\d+>)?\d{4}-)", re.MULTILINE)
 _YEARLESS = re.compile(rb"^(<\d+>)?[A-Z][a-z]{2} +\d", re.MULTILINE)
-_FURTHEST_ZONE = timedelta(hours=14)
 
 
 def read_log(inputs: Inputs, options: ReadOptions) -> Source:
@@ -28,30 +25,25 @@ def read_log(inputs: Inputs, options: ReadOptions) -> Source:
         )
     if options.as_of and format != "syslog":
         raise UsageError(f"The option `as_of` does not apply to {inputs.name}, which has years.")
-    keeps_stamps = (options.types or {}).get("time") == "string"
-    files, ends, has_zones = [], [], format == "access-log"
+    given = options.types or {}
+    parser = LogParser(format, options.as_of, keeps_stamps=given.get("time") == "string")
+    files, has_zones, lacks_years = [], format == "access-log", False
     for file in inputs.files:
         head = first if file == first.file else read_head(file, options.encoding)
-        end = options.as_of or _day_written(head)
-        files.append(head.text_file(LogParser(format, None if keeps_stamps else end)))
+        files.append(head.text_file(parser))
         has_zones |= bool(_ZONED.search(head.text))
-        ends += [end] * bool(not keeps_stamps and _YEARLESS.search(head.text))
+        lacks_years |= not parser.keeps_stamps and bool(_YEARLESS.search(head.text))
     types = {name: type for name, type in GRAMMARS[format].types.items() if type}
-    types["time"] = "timestamp" if has_zones else "timestamp_ntz"
-    judge = Judge(options.model_copy(update={"types": types | (options.types or {})}))
-    if ends and not options.as_of:
-        judge.notes.append(
-            f"The lines have no year, so they are taken to lie in the year up to {ends[0]}, the "
-            "file's date. The option `as_of` changes that."
-        )
-    if ends and has_zones:
-        judge.notes.append("Some times have no zone, and are read as UTC.")
+    types["time"], notes = "timestamp" if has_zones else "timestamp_ntz", []
+    if lacks_years and not options.as_of:
+        if "time" in given:
+            raise UsageError(f"The times in {inputs.name} have no year. {YEAR_ADVICE}")
+        types["time"] = "string"  # a file's date is no guide, since copying changes it
+        notes.append(f"The times have no year, so they stay text. {YEAR_ADVICE}")
+    elif lacks_years and has_zones:
+        notes.append("Some times have no zone, and are read as UTC.")
+    judge = Judge(options.model_copy(update={"types": types | given}), notes=notes)
     return _in_order(read_text_files(inputs, files, judge), [*GRAMMARS[format].types])
-
-
-def _day_written(head: Head) -> date:
-    """The latest date that any clock showed when the file was last written."""
-    return (storage.modified(head.file.path) + _FURTHEST_ZONE).date()
 
 
 def _in_order(source: Source, names: list[str]) -> Source:
