@@ -5,7 +5,9 @@ import csv
 import io
 import json
 import random
+import shutil
 from datetime import date
+from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
@@ -123,6 +125,21 @@ def test_large_json_goes_through_arrow_and_back_to_python_for_a_bad_line(make, l
     source = load(make("t.jsonl", "\n".join([*lines, "{"])), on_bad_rows="reject")
     assert [row.asDict(recursive=True) for row in source.data.collect()] == records
     assert source.rejects.first().line == 100_001
+
+
+def test_each_read_sees_the_file_as_it_is_then(make, load):
+    earlier = load(make("t.csv", "n,m\n1,2\n")).data
+    later = load(make("t.csv", "n,m\n3,4\n")).data
+    assert (earlier.first(), later.first()) == ((1, 2), (3, 4))
+
+
+def test_earlier_copies_count_against_the_room_for_a_new_one(make, load, monkeypatch):
+    path = make("t.csv", "n,m\n1,2\n")
+    assert load(path).data.inputFiles()
+    room = SimpleNamespace(free=10 * path.stat().st_size)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: room)
+    data = load(path).data
+    assert (data.inputFiles(), data.first()) == ([], (1, 2))
 
 
 @pytest.mark.parametrize("width", [10, 1000])

@@ -101,7 +101,9 @@ def new_spool(size: int, tasks: int) -> Folder | None:
     is_secret = context._conf.get("spark.io.encryption.enabled", "false").lower() == "true"
     if is_secret or tasks > _MOST_PARTS or not context._jsc.isLocal():
         return None
-    if shutil.disk_usage(context._temp_dir).free < _SPARE_ROOM * size:
+    # Any plan may still use an earlier copy, so none is deleted. They share one allowance instead.
+    kept = sum(part.stat().st_size for part in Path(context._temp_dir).glob("read-*/part-*"))
+    if shutil.disk_usage(context._temp_dir).free < _SPARE_ROOM * (kept + size):
         return None
     return Folder(tempfile.mkdtemp(prefix="read-", dir=context._temp_dir), context.version)
 
