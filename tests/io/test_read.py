@@ -1,8 +1,10 @@
 import gzip
 import json
+import lzma
 from datetime import datetime
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 
 import firesteel as fs
@@ -169,3 +171,23 @@ def test_paths_that_hold_no_plain_table(make, load, tmp_path, others, path, mess
         make(name, "x")
     with pytest.raises(DataError, match=message):
         load(tmp_path / path)
+
+
+@pytest.mark.parametrize("name", ["t.parquet", pytest.param("t.orc", marks=pytest.mark.slow)])
+def test_a_cached_read_does_not_hide_a_later_change(spark, rows, tmp_path, name):
+    fs.write(spark.range(1, 2, 1, 1), path := tmp_path / name, one_file=True)
+    earlier = fs.read(path).cache()
+    assert earlier.count() == 1
+    fs.write(spark.range(5, 7, 1, 1), path, one_file=True)
+    assert rows(path) == [(5,), (6,)]
+    earlier.unpersist()
+
+
+@pytest.mark.parametrize(("name", "codec"), [("T.CSV.GZ", "gzip"), ("t.csv.zst", "zstd")])
+def test_other_compressed_files(make, rows, name, codec):
+    assert rows(make(name, pa.compress(b"a,b\n1,2\n", codec, asbytes=True))) == [(1, 2)]
+
+
+def test_an_unknown_compression_is_not_taken_for_an_encoding(make, load):
+    with pytest.raises(DataError, match="xz is not supported"):
+        load(make("t.csv.xz", lzma.compress(b"a,b\n1,2\n")))

@@ -1,6 +1,7 @@
 """From a file, folder, glob or list of them to the files that hold the table."""
 
 import re
+import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from firesteel.io.manifest import MANIFEST, Manifest
 from firesteel.io.preflight import JOB_MARKER, is_glob, is_litter, missing_input
 from firesteel.io.storage import Entry, Location
 
-_COMPRESSED = re.compile(r"\.(gz|bz2|deflate|lz4|snappy|zst)$")
+_COMPRESSED = re.compile(r"\.(gz|bz2|deflate|lz4|snappy|zst)$", re.IGNORECASE)
 _USUAL_INFLATION = 6
 _BOOKKEEPING = (MANIFEST, "_SUCCESS", "_metadata", "_common_metadata", "_committed_", "_started_")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -70,7 +71,7 @@ class Inputs:
 
     def spark_reader(self, spark: SparkSession) -> DataFrameReader:
         """A reader that takes partition columns from below the folder."""
-        reader = literal_reader(spark)
+        reader = uncached(literal_reader(spark))
         if self.manifest:
             reader = reader.option("timeZone", "UTC")  # of the times in folders' names
         is_partitioned = self.folder and self.files[0].partition
@@ -107,6 +108,11 @@ def literal_reader(spark: SparkSession) -> DataFrameReader:
             "fs.file.impl.disable.cache": "true",
         }
     )
+
+
+def uncached(reader: DataFrameReader) -> DataFrameReader:
+    """Spark would answer from the cache of an earlier read, even if its files have changed."""
+    return reader.option("firesteel.read", secrets.token_hex(8))
 
 
 def is_compressed(path: str) -> bool:

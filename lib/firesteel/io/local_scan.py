@@ -42,7 +42,7 @@ class _Range(NamedTuple):
 
 
 def can_open(file: TextFile) -> bool:
-    is_known = file.path.endswith(".gz") or not is_compressed(file.path)
+    is_known = file.path.lower().endswith(".gz") or not is_compressed(file.path)
     return file.content is not None or (is_known and local_path(file.path) is not None)
 
 

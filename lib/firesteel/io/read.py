@@ -29,6 +29,7 @@ _BY_NAME = {name: format for format in FORMATS for name in format.names}
 
 # Those that have no reader are named in the refusal.
 _FIRST_BYTES = {start: format.names[0] for format in FORMATS for start in format.starts} | {
+    b"\xfd7zXZ": "xz",
     b"PK\x03\x04": "zip",
     b"\x1f\x8b": "gzip with no .gz ending",
 }

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,11 +51,6 @@ def find(path: Location) -> Entry | None:
         return _entry(system.getFileStatus(place)) if system.exists(place) else None
 
 
-def modified(path: Location) -> datetime:
-    with _opened(path, "reach") as (system, place):
-        return datetime.fromtimestamp(system.getFileStatus(place).getModificationTime() / 1000, UTC)
-
-
 def glob(pattern: Location) -> list[Entry]:
     with _opened(pattern, "list") as (system, place):
         return sorted(map(_entry, system.globStatus(place) or []))
@@ -69,10 +63,12 @@ def list_folder(folder: Location) -> list[Entry]:
 
 def read_head(path: Location, size: int) -> bytes:
     """The first `size` bytes, after the decompression that the file's name calls for."""
-    with _opened(path, "read") as (system, place), closing(system.open(place)) as stream:
-        codec = _hadoop().io.compress.CompressionCodecFactory(system.getConf()).getCodec(place)
-        with closing(codec.createInputStream(stream) if codec else stream) as plain:
-            return bytes(plain.readNBytes(size))
+    with (
+        _opened(path, "read") as (system, place),
+        closing(system.open(place)) as stream,
+        closing(_decompressed(system, place, stream)) as plain,
+    ):
+        return bytes(plain.readNBytes(size))
 
 
 def read_range(path: Location, start: int, size: int) -> bytes:
@@ -146,6 +142,14 @@ def explained(failure: str) -> Iterator[None]:
         yield
     except (Py4JJavaError, PySparkException) as error:
         raise DataError(f"{failure}: {_root_cause(error)}") from error
+
+
+def _decompressed(system: Any, place: Any, stream: Any) -> Any:
+    if place.getName().lower().endswith(".zst"):  # Hadoop's codec needs a native library
+        jvm: Any = session()._jvm
+        return jvm.com.github.luben.zstd.ZstdInputStream(stream)
+    codec = _hadoop().io.compress.CompressionCodecFactory(system.getConf()).getCodec(place)
+    return codec.createInputStream(stream) if codec else stream
 
 
 def _root_cause(error: Exception) -> str:

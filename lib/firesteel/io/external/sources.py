@@ -13,7 +13,7 @@ from firesteel.errors import DataError, SetupError, UsageError, suggest
 from firesteel.io import storage
 from firesteel.io.addresses import SOURCE, masked, scrubbed
 from firesteel.io.catalog import FORMATS, LAKES
-from firesteel.io.inputs import Source, lake_at
+from firesteel.io.inputs import Source, lake_at, uncached
 from firesteel.io.options import ReadOptions
 from firesteel.io.staging import contents
 
@@ -39,6 +39,7 @@ def read_data_source(location: str, options: ReadOptions) -> Source:
         if lake and name != lake.kind:
             raise UsageError(f"{location} is a table of {lake.kind.title()}. Leave `format` out.")
         path = lake.folder if lake else storage.absolute(location)
+        reader = reader if lake or not is_file_source(name) else uncached(reader)
     with explained("read", location, options.source_options, name):
         return counted(reader.format(name).load(path))
 
