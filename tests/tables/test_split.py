@@ -35,11 +35,22 @@ def test_each_fold_gets_one_of_five_positives(spark):
         assert Counter(values(fold, "y.flag")) == {True: 1, False: 19}
 
 
+def test_folds_are_equal_though_each_stratum_is_smaller_than_their_number(spark):
+    pairs = spark.range(100).selectExpr("id", "id div 2 as pair")
+    assert [fold.count() for fold in fs.split(pairs, folds=5, stratify="pair")] == [20] * 5
+
+
 def test_a_group_stays_together_though_its_labels_differ(spark):
     df = spark.range(600).selectExpr("id", "id % 50 as subject", "id % 7 = 0 as y")
     train, test = (values(part, "subject") for part in fs.split(df, stratify="y", group="subject"))
     assert not set(train) & set(test)
     assert (len(train), len(test)) == (480, 120)
+
+
+@pytest.mark.parametrize("time", [None, "id"])
+def test_rows_with_no_group_are_not_one_group(spark, time):
+    df = spark.range(500).selectExpr("id", "if(id % 4 = 0, id, null) as member")
+    assert fs.split(df, group="member", time=time)[1].count() == 100
 
 
 @pytest.mark.parametrize(

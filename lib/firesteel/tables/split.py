@@ -9,7 +9,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField
 
-from firesteel.engine.columns import require_columns, unused_name
+from firesteel.engine.columns import column, require_columns, unused_name
 from firesteel.engine.partitions import merged_if_small
 from firesteel.errors import DataError, UsageError
 from firesteel.tables.copies import copy_key, fingerprint, row_key
@@ -44,7 +44,8 @@ def split(
     """
     require_columns(df, [])
     shares, name = _shares(fractions, folds), unused_name("part", df.columns)
-    marked = with_parts(df, name, shares, Keeping(stratify, group, time, compare, seed))
+    keeping = Keeping(stratify, group, time, compare, seed, in_turns=folds is not None)
+    marked = with_parts(df, name, shares, keeping)
     return [marked.where(F.col(name) == part).drop(name) for part in range(len(shares))]
 
 
@@ -56,11 +57,12 @@ class Keeping(NamedTuple):
     time: str | None = None
     compare: Sequence[str] | None = None
     seed: int = 0
+    in_turns: bool = False  # each stratum starts at the next of the parts, which must be equal
 
 
 def with_parts(df: DataFrame, name: str, fractions: Sequence[float], keeping: Keeping) -> DataFrame:
     """`df`, and in the column `name` the number of each row's part."""
-    stratify, group, time, compare, _ = keeping
+    stratify, group, time, compare, *_ = keeping
     if group and compare:
         raise UsageError("Give either group or compare: a group already says what stays together.")
     if not time:
@@ -69,7 +71,7 @@ def with_parts(df: DataFrame, name: str, fractions: Sequence[float], keeping: Ke
         raise UsageError(
             "A split by time follows that column alone. Leave out stratify and compare."
         )
-    unit = fingerprint(_fields(df, group, "group column")) if group else None
+    unit = _group_key(df, group) if group else None
     return by_time(df, name, fractions, _fields(df, time, "time column")[0], unit)
 
 
@@ -102,8 +104,10 @@ def _by_hash(df: DataFrame, name: str, fractions: Sequence[float], keeping: Keep
         )
     if shuffles:
         ranked = merged_if_small(ranked, rows)
+    if keeping.in_turns:  # or every stratum's odd rows would go to the same parts
+        starts = {key: [0] * (at % len(fractions)) + starts[key] for at, key in enumerate(starts)}
     own = F.try_element_at(constant(starts, "map<string,array<int>>"), F.col(stratum))
-    part = F.size(F.filter(own, lambda start: start <= F.col(bucket)))
+    part = F.size(F.filter(own, lambda start: start <= F.col(bucket))) % len(fractions)
     return ranked.withColumn(name, part).drop(bucket, stratum)
 
 
@@ -112,12 +116,19 @@ def _unit_and_stratum(df: DataFrame, keeping: Keeping) -> tuple[Column, Column, 
     strata = _fields(df, keeping.stratify or (), "column to stratify by")
     stratum = fingerprint(strata) if strata else F.lit(0)
     if keeping.group:
-        unit = fingerprint(_fields(df, keeping.group, "group column"))
+        unit = _group_key(df, keeping.group)
         shared = F.min(stratum).over(Window.partitionBy(unit)) if strata else stratum
         return unit, shared, bool(strata)
     compared = _fields(df, keeping.compare or df.columns, "column to compare")
     key = copy_key(df, compared + [field for field in strata if field not in compared])
     return (row_key(df), stratum, True) if key is None else (key, stratum, False)
+
+
+def _group_key(df: DataFrame, group: str | Sequence[str]) -> Column:
+    """A row with no group stays with only its copies: all such rows could be most of the table."""
+    fields = _fields(df, group, "group column")
+    known = F.coalesce(*(F.when(column(field.name).isNotNull(), True) for field in fields))
+    return F.when(known, fingerprint(fields)).otherwise(fingerprint(df.schema.fields))
 
 
 def _fields(df: DataFrame, names: str | Sequence[str], role: str) -> list[StructField]:
