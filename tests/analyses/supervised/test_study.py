@@ -47,6 +47,21 @@ def test_auto_picks_by_validation_packs_each_grid_once_and_scores_the_test_once(
     json.dumps([result.metrics, result.details], allow_nan=False)
 
 
+def test_sentences_are_read_as_text_unasked_and_names_are_not(spark):
+    df = spark.range(0, 120, 1, 1).selectExpr(
+        "id % 2 = 0 as glad",
+        "concat('order ', id, ' came today and it was ', if(id % 2 = 0, 'fine', 'torn')) as note",
+        "concat('Ms Jo Roe', id) as name",
+    )
+    result = fs.classify(df, "glad")
+
+    assert [(each["column"], each["kind"]) for each in result.details["inputs"]] == [
+        ("note", "text")
+    ]
+    assert result.metrics["accuracy"] == 1
+    assert has(result, "Read 'note' as text")
+
+
 def test_the_test_rows_change_nothing_that_is_fitted(table):
     def fitted(test):
         result = fs.classify(table, "rare", features="x", model="svm", threshold="f1", test=test)

@@ -1,6 +1,7 @@
 """Choosing the encoders for a column, from its statistics and from what the model needs."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from firesteel.analyses.features.encoders import (
     Absence,
@@ -17,6 +18,7 @@ from firesteel.analyses.options import NGRAMS, SCALE, Scale
 from firesteel.errors import DataError
 
 _FEWEST_IDS = 20
+_FEWEST_WORDS = 6  # in prose; most names and addresses have fewer
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,14 @@ class Recipe:
 
 FOR_LINES = Recipe(char_ngrams=(2, 5), fewest_documents=2)
 FOR_TREES = Recipe(fewest_documents=2, most_terms=1_000)
+
+
+def as_text_if_prose(source: Source, found: Statistics) -> Source:
+    """Sentences seldom repeat, so as a category they would teach nothing."""
+    if source.kind != "category" or not _is_id_like(found):
+        return source
+    wordy = median(len(level.split()) for level in found.levels) >= _FEWEST_WORDS
+    return source.model_copy(update={"kind": "text"}) if wordy else source
 
 
 def reason_to_leave_out(source: Source, found: Statistics, named: bool) -> str | None:

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from firesteel.analyses.features.encoding import Encoding
 from firesteel.analyses.features.fitting import Notes, fit_encoding
-from firesteel.analyses.features.recipe import Recipe
+from firesteel.analyses.features.recipe import Recipe, as_text_if_prose
 from firesteel.analyses.features.sources import Source
 from firesteel.analyses.features.statistics import gather
 from firesteel.analyses.supervised import tuning
@@ -50,15 +50,17 @@ def study(
 
     `validating` asks for a trial even if the model needs none.
     """
-    names, classes = _candidates(plan, target, sources), len(target.classes)
-    learners = {name: learner_named(name, bool(classes)) for name in names}
-    asked = validating or len(names) > 1 or bool(plan.tune)
-    wanted = asked or _wants_validation(learners[names[0]], plan.tune)
-    if plan.test is not None and (plan.group or plan.time) and not wanted:
-        raise UsageError("Give either test, or group or time: this fit holds out no other rows.")
     with ExitStack() as held:
         encoder = _Encoder(train, target, sources, plan, held)
-        warnings = suspects(train, target, sources, encoder.gathered[1])
+        names, classes = _candidates(plan, target, encoder.sources), len(target.classes)
+        learners = {name: learner_named(name, bool(classes)) for name in names}
+        asked = validating or len(names) > 1 or bool(plan.tune)
+        wanted = asked or _wants_validation(learners[names[0]], plan.tune)
+        if plan.test is not None and (plan.group or plan.time) and not wanted:
+            raise UsageError(
+                "Give either test, or group or time: this fit holds out no other rows."
+            )
+        warnings = suspects(train, target, encoder.sources, encoder.gathered[1])
         validates = wanted and encoder.hold_out()
         if asked and not validates:
             raise DataError(
@@ -69,11 +71,8 @@ def study(
         trials = [t for each in entrants if validates for t in tuning.trials(each, plan.tune)]
         trials.sort(key=lambda tried: tried.validation.squared_error)
         if trials:
-            entrant, settings, slope = (
-                trials[0].entrant,
-                trials[0].settings,
-                trials[0].validation.slope,
-            )
+            best = trials[0]
+            entrant, settings, slope = best.entrant, best.settings, best.validation.slope
             model = entrant.estimator(**settings).fit(entrant.rows)
         else:
             [entrant] = entrants
@@ -109,16 +108,22 @@ class _Encoder:
     def __init__(
         self, train: Part, target: Target, sources: Sequence[Source], plan: Plan, held: ExitStack
     ):
-        self._train, self._target, self._sources, self._plan = train, target, sources, plan
+        self._train, self._target, self._plan = train, target, plan
         self._held, self._rows, self._carried = held, train.rows, target.columns(train.actual)
         self._encoded: dict[Recipe, tuple[Encoding, Notes, DataFrame]] = {}
         self.gathered = gather(train.rows, sources)
+        self.sources = list(map(as_text_if_prose, sources, self.gathered[1]))
+        self._on_prose = [
+            f"Read {source.column!r} as text, since it holds sentences. To do without, exclude it."
+            for source in self.sources
+            if source not in sources
+        ]
 
     def hold_out(self) -> bool:
         """Mark the validation rows, if that leaves enough on both sides."""
         if self._target.rows < _FEWEST_TO_VALIDATE:
             return False
-        rows, mark = self._train.marked(VALIDATION_SHARE, self._sources, self._plan)
+        rows, mark = self._train.marked(VALIDATION_SHARE, self.sources, self._plan)
         actual = self._train.actual
         varies = dict(map(tuple, rows.groupBy(mark).agg(F.min(actual) < F.max(actual)).collect()))
         if usable := len(varies) == 2 and varies[0]:
@@ -131,7 +136,7 @@ class _Encoder:
         if learner.recipe not in self._encoded:
             recipe = replace(learner.recipe, scale=plan.scale)
             encoding, notes = fit_encoding(
-                self._train.rows, self._sources, recipe, plan.features, plan.engine, self.gathered
+                self._train.rows, self.sources, recipe, plan.features, plan.engine, self.gathered
             )
             if plan.test is not None:
                 encoding.check(plan.test)
@@ -142,4 +147,5 @@ class _Encoder:
         return Entrant(name, learner, Problem(*facts, encoding, plan.seed, plan.engine), rows)
 
     def notes(self, learner: Learner) -> Notes:
-        return self._encoded[learner.recipe][1]
+        notes = self._encoded[learner.recipe][1]
+        return notes._replace(findings=self._on_prose + notes.findings)
