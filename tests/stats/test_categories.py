@@ -64,3 +64,9 @@ def test_the_interval_closes_on_the_association(scale):
     ours = chi_squared_outcome(counts(scale * np.array([[30, 10], [10, 30]])), Question())
     margin = 1.96 / (80 * scale) ** 0.5  # with one degree of freedom, √χ² is normal
     assert np.subtract(ours.interval, 0.5) == pytest.approx([-margin, margin], rel=0.01)
+
+
+def test_a_figure_above_its_interval_says_why(df):
+    result = fs.stats.chi_squared(df.selectExpr("round(x * 4) AS x", "arm"), "x", "arm")
+    assert result.estimate > result.interval.high
+    assert "95% interval, less what chance adds" in result.sentence

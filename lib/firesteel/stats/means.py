@@ -9,7 +9,7 @@ from scipy import stats
 from firesteel.errors import DataError, UsageError
 from firesteel.kernels.significance import Alternative
 from firesteel.stats.question import CONFIDENCE, Question, require_number
-from firesteel.stats.results import Claim, Outcome, figure
+from firesteel.stats.results import Outcome
 from firesteel.stats.samples import Sample, select, select_differences, summarised
 from firesteel.stats.variables import Groups
 
@@ -107,11 +107,8 @@ def _difference(
     if sample.by:
         estimate = first.above(second)
         lead = estimate - mean
-        claim = sample.claim("the mean of", lead)
-        claim = claim._replace(other=claim.other + f", plus {figure(mean, 9)}" * bool(mean))
     else:
         estimate, lead = first.mean, (first.center - mean) + first.offset
-        claim = Claim(f"the mean of {sample.value!r}", figure(mean, 9), lead)
     law: Any = stats.norm if freedom is None else stats.t(freedom)
     error = float(np.sqrt(sum(variances / sample.sizes)))
     weights = np.subtract(sample.sizes, 1) if sample.n > len(sample.sizes) else None
@@ -129,7 +126,7 @@ def _difference(
         alternative=question.alternative,
         rows_used=sample.n,
         rows_left_out=sample.left_out,
-        claim=claim,
+        claim=sample.claim("the mean of", lead, mean),
     )
 
 

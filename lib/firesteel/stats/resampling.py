@@ -13,9 +13,9 @@ from firesteel.kernels.significance import Alternative
 from firesteel.kernels.statistics import ranks
 from firesteel.kernels.statistics.resampling import bootstrap_sums, deal, permuted_sums
 from firesteel.stats.means import t_outcome
-from firesteel.stats.question import CONFIDENCE, Question, require_whole
+from firesteel.stats.question import CONFIDENCE, Question, require_number, require_whole
 from firesteel.stats.ranking import Ranking, ranked
-from firesteel.stats.results import Interval, Outcome, estimate_words
+from firesteel.stats.results import Outcome
 from firesteel.stats.samples import select
 from firesteel.stats.variables import Groups
 
@@ -23,27 +23,14 @@ Statistic = Literal["mean", "median"]
 
 REPLICATES = 1999
 _MOST_REPLICATES = 1_000_000
+_FEWEST_FOR_A_P_VALUE = 10  # rows in each group; with fewer, the bootstrap is far too sure
 _MOST_PERMUTED_ROWS = 10**9 - 1  # NumPy's hypergeometric draws go no further
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bootstrap:
-    estimate_name: str
-    estimate: float
+class Bootstrap(Outcome):
     standard_error: float
-    interval: Interval
-    confidence: float
-    rows_used: int
-    rows_left_out: int
     replicates: np.ndarray = field(repr=False, compare=False)
-
-    @property
-    def sentence(self) -> str:
-        words = estimate_words(self.estimate_name, self.estimate, self.interval, self.confidence)
-        return f"{words[0].upper()}{words[1:]}."
-
-    def __str__(self) -> str:
-        return self.sentence
 
 
 def permutation_test(
@@ -70,35 +57,48 @@ def bootstrap(
     by: str | None = None,
     *,
     statistic: Statistic = "mean",
+    null: float = 0.0,
     replicates: int = REPLICATES,
     seed: int = 0,
     groups: Groups = None,
     alternative: Alternative = "two-sided",
     confidence: float = CONFIDENCE,
 ) -> Bootstrap:
-    """A percentile interval for the mean or median, or with `by` for two groups' difference."""
+    """A percentile interval for the mean or median, or with `by` for two groups' difference.
+
+    The p-value, against the value `null`, is the level at which that interval just reaches it.
+    """
     question = Question(alternative, confidence)
     require_choice("statistic", statistic, Statistic)
+    require_number("null", null)
     require_replicates(replicates, seed)
-    name = f"the {statistic} of {value!r}"
     with ranked(select(df, value, by, groups)) as ranking:
         sample = ranking.sample
         sample.require_spread("The bootstrap")
         if by is not None:
             sample.require_groups("The bootstrap", two=True)
-            name = "{} less {}".format(*sample.claim(f"the {statistic} of", 0))
         resampled = _means if statistic == "mean" else _medians
         seen, drawn = resampled(ranking, replicates, seed)
     signs = np.array([1, -1][: len(seen)])
-    estimates = signs @ drawn
+    estimate, estimates = float(signs @ seen), signs @ drawn
+    less, greater = (np.sum([estimates >= null, estimates <= null], axis=1) + 1) / (replicates + 1)
+    squares, lead = sum(group.squares for group in sample.groups), estimate - null
+    enough = min(sample.sizes) >= _FEWEST_FOR_A_P_VALUE
     return Bootstrap(
-        estimate_name=name,
-        estimate=float(signs @ seen),
-        standard_error=float(estimates.std(ddof=1)),
+        method="Bootstrap",
+        statistic=estimate,
+        p_value=question.sided(less, greater) if enough else None,
+        effect_name="Cohen's d" if statistic == "mean" else "Cohen's d of medians",
+        effect_size=float(lead / (squares / (sample.n - len(seen))) ** 0.5) if squares else None,
+        estimate_name=f"the {statistic if by is None else 'difference'}",
+        estimate=estimate,
         interval=question.between(*np.quantile(estimates, [question.tail, 1 - question.tail])),
         confidence=confidence,
+        alternative=alternative,
         rows_used=sample.n,
         rows_left_out=sample.left_out,
+        claim=sample.claim(f"the {statistic} of", lead, null),
+        standard_error=float(estimates.std(ddof=1)),
         replicates=estimates,
     )
 

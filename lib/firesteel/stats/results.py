@@ -48,9 +48,10 @@ class Outcome:
     @property
     def sentence(self) -> str:
         if self.p_value is None:
-            return f"The data cannot tell whether {self._claimed()}."
-        opening = "There is evidence" if self.significant else "There is no clear evidence"
-        verdict = f"{opening} that {self._claimed()} ({p_value_words(self.p_value)})"
+            verdict = f"The data cannot tell whether {self._claimed()}"
+        else:
+            opening = "There is evidence" if self.significant else "There is no clear evidence"
+            verdict = f"{opening} that {self._claimed()} ({p_value_words(self.p_value)})"
         if self.estimate is None:
             return f"{verdict}."
         size = estimate_words(self.estimate_name, self.estimate, self.interval, self.confidence)
@@ -93,4 +94,5 @@ def estimate_words(name: str, estimate: float, interval: Interval | None, confid
     span = f"{figure(low, digits)} to {figure(high, digits)}"
     if np.isinf(interval).sum() == 1:
         span = f"at most {figure(high)}" if np.isinf(low) else f"at least {figure(low)}"
-    return f"{name} is {figure(estimate, digits)} ({100 * confidence:g}% interval: {span})"
+    level = f"{100 * confidence:g}% interval" + ", less what chance adds" * bool(estimate > high)
+    return f"{name} is {figure(estimate, digits)} ({level}: {span})"

@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from firesteel.engine.passes import fold
 from firesteel.errors import DataError
 from firesteel.kernels.statistics.moments import GroupMoments, Moments, group_moments
-from firesteel.stats.results import Claim
+from firesteel.stats.results import Claim, figure
 from firesteel.stats.variables import (
     Groups,
     chosen,
@@ -84,10 +84,13 @@ class Sample:
             )
         return squares
 
-    def claim(self, measure: str, lead: float) -> Claim:
-        """That a `measure`, such as "the mean of", sets the first of two groups apart."""
+    def claim(self, measure: str, lead: float, null: float = 0.0) -> Claim:
+        """That a `measure`, such as "the mean of", or two groups' gap in it, is not `null`."""
+        if self.by is None:
+            return Claim(f"{measure} {self.value!r}", figure(null, 9), lead)
         first, second = (f"{self.by!r} is {name!r}" for name in self.names)
-        return Claim(f"{measure} {self.value!r} where {first}", f"that where {second}", lead)
+        other = f"that where {second}" + f", plus {figure(null, 9)}" * bool(null)
+        return Claim(f"{measure} {self.value!r} where {first}", other, lead)
 
 
 def select(df: DataFrame, value: str, by: str | None = None, groups: Groups = None) -> Selection:
