@@ -92,3 +92,10 @@ def test_correlations_use_the_rows_that_each_pair_shares():
     found = pair_sums(list(table), [np.arange(9000)] * 5).correlations()
     assert_allclose(found, pd.DataFrame(table.T).corr(), atol=1e-12)
     assert np.isnan(found[1, 3])
+
+
+def test_a_long_tail_is_found_behind_many_zeros():
+    random, zeros = np.random.default_rng(0), np.zeros(9000)
+    assert has_long_tail(surveyed(np.r_[zeros, random.lognormal(0, 2, 1000)]))
+    assert not has_long_tail(surveyed(np.r_[zeros, random.normal(50, 5, 1000)]))
+    assert not has_long_tail(surveyed(np.r_[zeros, np.ones(1000)]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firesteel.kernels.profiles.tallies import Survey
+from firesteel.kernels.profiles.tallies import Survey, quantiles
 
 DAY = 86_400_000_000  # microseconds
 
@@ -23,9 +23,13 @@ class Bins(NamedTuple):
 
 
 def has_long_tail(column: Survey) -> bool:
-    if column.finite < _FEWEST_FOR_A_TAIL:
+    values, rows = column.distribution
+    if len(values) and (middle := np.unique(column.quantiles([0.25, 0.75]))).size == 1:
+        # Where one value, such as zero, fills the middle half, the tail is that of the others.
+        values, rows = values[values != middle], rows[values != middle]
+    if rows.sum() < _FEWEST_FOR_A_TAIL:
         return False
-    first, lower, median, upper, last = column.quantiles([0.01, 0.25, 0.5, 0.75, 0.99]) / 2
+    first, lower, median, upper, last = quantiles(values, rows, [0.01, 0.25, 0.5, 0.75, 0.99]) / 2
     reach = max((upper - lower) / 2, upper - median, median - lower)
     return bool(reach > 0 and max(last - median, median - first) / _LONG_TAIL > reach)
 

@@ -77,14 +77,17 @@ class Survey:
         return points, slices * (self.finite / _KLL_SIZE)
 
     def quantiles(self, shares: np.ndarray | list[float]) -> np.ndarray:
-        """The least values with those shares of the rows at or below them, as in Spark."""
-        values, weights = self.distribution
-        ranks = np.round(np.multiply(shares, self.finite), 6)  # 0.07 * 100 is just above 7
-        return values[np.cumsum(weights)[:-1].searchsorted(ranks)]
+        return quantiles(*self.distribution, shares)
 
     def commonest(self, most: int) -> np.ndarray:
         """Places in the tally, the commonest first."""
         return np.argsort(-self.tally.counts, kind="stable")[:most]
+
+
+def quantiles(values: np.ndarray, rows: np.ndarray, shares: np.ndarray | list[float]) -> np.ndarray:
+    """The least values with those shares of the rows at or below them, as in Spark."""
+    ranks = np.round(np.multiply(shares, rows.sum()), 6)  # 0.07 * 100 is just above 7
+    return values[np.cumsum(rows)[:-1].searchsorted(ranks)]
 
 
 def survey(block: CodedRows) -> list[Survey]:
