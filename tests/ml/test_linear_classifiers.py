@@ -1,7 +1,9 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pyspark.ml import classification
+from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Matrices
 from sklearn import linear_model, svm
 
@@ -77,6 +79,22 @@ def test_the_shortcuts_for_large_data_reach_scikit_learns_objective(
     exact = linear_model.LogisticRegression(C=0.1, solver="newton-cg", tol=1e-10).fit(x, labels)
     reached = objective(model.coefficients.toArray(), model.intercept)
     assert reached == pytest.approx(objective(exact.coef_[0], exact.intercept_[0]), abs=1e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("classes", [2, 3])
+def test_single_precision_changes_no_coefficient_that_matters(spark, classes):
+    x, labels, _ = problem(classes, rows=40_000, width=32)
+    rows = spark.createDataFrame(pa.table({"x": list(x + 20), "label": labels})).coalesce(1)
+    df = rows.withColumn("features", array_to_vector("x"))
+
+    rounded, exact = (LogisticRegression(tol=tol).fit(df) for tol in (1e-7, 1e-12))
+
+    differences = rounded.coefficientMatrix.toArray() - exact.coefficientMatrix.toArray()
+    assert np.abs(differences * x.std(axis=0)).max() < 0.01  # about a third of a standard error
+    assert rounded.summary.objectiveHistory[-1] == pytest.approx(
+        exact.summary.objectiveHistory[-1], abs=1e-6
+    )
 
 
 def test_the_binary_summary_has_its_curve_and_thresholds_apply(frame):

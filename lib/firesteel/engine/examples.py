@@ -15,6 +15,7 @@ from firesteel.engine.vectors import one_width, to_matrix, vector_parts
 from firesteel.engine.workspace import Workspace
 from firesteel.errors import DataError, UsageError, require_rows
 from firesteel.kernels.examples import Examples
+from firesteel.kernels.rounding import rounded_if_harmless
 
 
 class ExampleColumns(NamedTuple):
@@ -37,17 +38,19 @@ def pack_examples(
     df: DataFrame,
     names: ExampleColumns,
     survey: Callable[[Examples], Any] | None = None,
+    rounding: bool = False,
 ) -> tuple[Blocks, int]:
     """Blocks of `Examples`, of which there is at least one, and the number of features.
 
-    Each block's note holds its `survey`, which saves a pass but must be small.
+    Each block's note holds its `survey`, which saves a pass but must be small. With `rounding`,
+    a block may hold float32.
     """
     require_columns(df, [names.features], "features column")
     selected = vector_parts(df, names.features)
     selected += [_numbers(df, names.label, "label")] if names.label else []
     selected += [_numbers(df, names.weight, "weight")] if names.weight else []
-    to_block, note = partial(_to_examples, names=names), partial(_note, survey=survey)
-    blocks = workspace.pack(df.select(selected), to_block, note=note)
+    to_block = partial(_to_examples, names=names, rounding=rounding)
+    blocks = workspace.pack(df.select(selected), to_block, note=partial(_note, survey=survey))
 
     require_rows(blocks.rows)
     widths, weights, *_ = zip(*blocks.notes, strict=True)
@@ -67,14 +70,15 @@ def _numbers(df: DataFrame, name: str, role: str) -> Column:
     return column(name).cast("double").alias(role)
 
 
-def _to_examples(table: pa.Table, names: ExampleColumns) -> Examples:
+def _to_examples(table: pa.Table, names: ExampleColumns, rounding: bool) -> Examples:
     labels = _finite(table, "label", names.label) if names.label else None
     weights = _finite(table, "weight", names.weight) if names.weight else np.ones(len(table))
     if weights.min() < 0:
         raise DataError(
             f"The weight column {names.weight!r} holds {weights.min():g}. Weights are 0 or more."
         )
-    return Examples(to_matrix(table, names.features), labels, weights)
+    block = Examples(to_matrix(table, names.features), labels, weights)
+    return rounded_if_harmless(block) if rounding else block
 
 
 def _finite(table: pa.Table, role: str, name: str) -> np.ndarray:

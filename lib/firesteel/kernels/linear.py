@@ -79,9 +79,10 @@ def loss_sums(
         weights = block.weights[chunk]
         values, slopes, bends = loss(times(rows, coefficients) + intercepts, labels[chunk])
         slopes, bends = slopes * weights[:, None], bends * weights
+        gradient = transposed_times(rows, slopes.astype(coefficients.dtype, copy=False))
         return LossSums(
             values @ weights,
-            transposed_times(rows, slopes.astype(coefficients.dtype, copy=False)),
+            gradient.astype(coefficients.dtype, copy=False),
             slopes.sum(axis=0),
             bends.sum(),
             curvature(rows, bends, measuring) if measuring else 0.0,

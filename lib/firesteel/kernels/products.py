@@ -1,4 +1,4 @@
-"""Products of a block's rows with a matrix that may be in single precision.
+"""Products of a block's rows with a matrix. Either may be in single precision.
 
 SciPy would first copy the narrower of two types. For one column these loops need no copy.
 """
@@ -12,17 +12,21 @@ from firesteel.kernels.jit import vectorised
 def times(rows: Matrix, matrix: np.ndarray) -> np.ndarray:
     """`rows @ matrix`."""
     if isinstance(rows, np.ndarray) or not _worth_a_loop(rows, matrix):
-        return rows @ matrix
+        return rows @ _no_wider(matrix, rows)
     return _gather(rows.data, rows.indices, rows.indptr, matrix[:, 0])[:, None]
 
 
 def transposed_times(rows: Matrix, matrix: np.ndarray) -> np.ndarray:
     """`rows.T @ matrix`."""
     if isinstance(rows, np.ndarray) or not _worth_a_loop(rows, matrix):
-        return rows.T @ matrix
+        return rows.T @ _no_wider(matrix, rows)
     sums = np.zeros((rows.shape[1], 1), matrix.dtype)
     _scatter(rows.data, rows.indices, rows.indptr, matrix[:, 0], sums[:, 0])
     return sums
+
+
+def _no_wider(matrix: np.ndarray, rows: Matrix) -> np.ndarray:
+    return matrix.astype(np.float32, copy=False) if rows.dtype == np.float32 else matrix
 
 
 def _worth_a_loop(rows: Matrix, matrix: np.ndarray) -> bool:

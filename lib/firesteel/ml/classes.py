@@ -13,7 +13,12 @@ from firesteel.ml.attributes import declared_classes
 
 
 def pack_classes(
-    workspace: Workspace, rows: DataFrame, names: ExampleColumns, *, as_mllib: bool = False
+    workspace: Workspace,
+    rows: DataFrame,
+    names: ExampleColumns,
+    *,
+    as_mllib: bool = False,
+    rounding: bool = False,
 ) -> tuple[Blocks, int, np.ndarray]:
     """`pack_examples`, and each class's weight: at least two, or as many as the metadata counts.
 
@@ -22,7 +27,7 @@ def pack_classes(
     assert names.label
     declared = declared_classes(rows, names.label)
     weigh = partial(classes.class_weights, limit=declared or classes.MOST_CLASSES, name=names.label)
-    blocks, width = pack_examples(workspace, rows, names, survey=weigh)
+    blocks, width = pack_examples(workspace, rows, names, weigh, rounding)
     weights = reduce(classes.add_weights, (note.surveyed for note in blocks.notes))
     weights = np.trim_zeros(weights, "b") if as_mllib else weights
     count = max(declared or len(weights), 1 if as_mllib else 2)

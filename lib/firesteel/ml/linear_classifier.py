@@ -11,7 +11,7 @@ from firesteel.kernels import linear
 from firesteel.kernels.quasi_newton import Stopping
 from firesteel.ml.classes import pack_classes
 from firesteel.ml.native import NativeEstimator
-from firesteel.ml.solvers.linear import LinearFit, Settings, fit_linear
+from firesteel.ml.solvers.linear import FLOAT32_TOL, LinearFit, Settings, fit_linear
 from firesteel.ml.solvers.narrowing import Narrowed, narrowed
 
 # Besides its memory of steps, the solver holds about this many float64 copies of the model.
@@ -28,9 +28,12 @@ class Packed(NamedTuple):
 
 
 class LinearClassifier(NativeEstimator):
+    _packing_params = frozenset({"tol"})
+
     def _pack(self, workspace: Workspace, rows: DataFrame) -> Packed:
+        names, rounding = self._example_columns(), self.getOrDefault("tol") >= FLOAT32_TOL
         blocks, width, weights = pack_classes(
-            workspace, rows, self._example_columns(), as_mllib=True
+            workspace, rows, names, as_mllib=True, rounding=rounding
         )
         return Packed(narrowed(blocks, width), weights)
 

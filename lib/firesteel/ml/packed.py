@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 class PackedEstimator(Estimator):
     _packed: Resident | None = None  # set while fitting a grid
+    _packing_params: frozenset[str] = frozenset()  # beside the columns' names
 
     def setParams(self, **settings: Any) -> Self:
         """As in MLlib, None leaves a parameter as it is."""
@@ -29,11 +30,11 @@ class PackedEstimator(Estimator):
         return self
 
     def fitMultiple(self, dataset: DataFrame, paramMaps: Sequence[Any]) -> Iterator[Any]:
-        """Packs `dataset` once for the whole grid, unless the grid varies the columns."""
+        """Packs `dataset` once for the whole grid, unless the grid varies what is packed."""
         varied = {
             param.name for settings in paramMaps for param in settings if param.parent == self.uid
         }
-        if any(name.endswith("Col") for name in varied):
+        if varied & self._packing_params or any(name.endswith("Col") for name in varied):
             return super().fitMultiple(dataset, paramMaps)
         estimator = self.copy()
         estimator._packed = Resident(dataset, self.copy()._pack)
@@ -44,7 +45,7 @@ class PackedEstimator(Estimator):
         )
 
     def _pack(self, workspace: Workspace, rows: DataFrame) -> Any:
-        """What `_run` works on. Of the parameters, it may depend only on the columns' names."""
+        """What `_run` works on. It may depend only on the columns and `_packing_params`."""
         return pack_examples(workspace, rows, self._example_columns())
 
     def _run(self, dataset: DataFrame, work: Callable[[Any], T]) -> T:

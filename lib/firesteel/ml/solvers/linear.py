@@ -23,7 +23,7 @@ _WIDEST_GRAM = 1024
 _CHEAP_GRAM = 128  # and up to here, so does measuring it at every step
 _FEWEST_MEASURED, _MEASURED_PER_FEATURE = 50_000, 30  # rows, for the curvature matrix
 _WORTH_HALVING = 8 << 20
-_FLOAT32_TOL = 1e-7
+FLOAT32_TOL = 1e-7
 _LEAST_CURVATURE = 1e-6  # of the largest; float32's rounding lies below
 
 
@@ -51,7 +51,7 @@ def fit_linear(examples: Blocks, width: int, settings: Settings) -> LinearFit:
     single = (
         width > _WIDEST_GRAM
         and examples.nbytes > _WORTH_HALVING
-        and settings.stopping.tol >= _FLOAT32_TOL
+        and settings.stopping.tol >= FLOAT32_TOL
         and not columns.far_from_zero[columns.deviations > 0].any()
     )
     one_sparse_score = len(settings.intercepts) == 1 and examples.nbytes < examples.rows * width
