@@ -174,6 +174,22 @@ def test_a_program_of_ones_own_finds_the_widest_paths(spark, edge_frame, by_id, 
     assert "2 vertices awake after 1 rounds" in caplog.text
 
 
+@pytest.mark.parametrize("ends_per_shard", [100, 4])
+def test_a_program_may_be_lambdas_and_closures(edge_frame, by_id, monkeypatch, ends_per_shard):
+    monkeypatch.setattr(neighbourhoods, "MOST_ENDS_PER_SHARD", ends_per_shard)
+    step = 10
+    depth = fs.graph.VertexProgram(
+        gather=lambda neighbour, weight: neighbour + step,
+        combine="max",
+        apply=lambda own, gathered: np.maximum(own, gathered),
+        scatter=lambda old, new: new > old,
+    )
+
+    result = fs.graph.run_program(edge_frame(map(tuple, ["ab", "bc", "ac", "cd"])), depth)
+
+    assert by_id(result) == {"a": 0, "b": 10, "c": 20, "d": 30}
+
+
 def test_pagerank_follows_weights_only_when_asked(edge_frame, by_id):
     rows = [("a", "b", 9.0), ("a", "c", 1.0), ("b", "a", 1.0), ("c", "a", 1.0)]
     edges = edge_frame(rows, weighted=True)

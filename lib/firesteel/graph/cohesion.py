@@ -12,7 +12,7 @@ from firesteel.errors import DataError, UsageError
 from firesteel.graph.lookups import Groups, groups_of
 from firesteel.graph.native import NativeGraph
 from firesteel.graph.neighbourhoods import Shards, all_edges, per_vertex
-from firesteel.graph.options import require_not_negative
+from firesteel.graph.options import require_not_negative, require_table
 from firesteel.graph.prepared import GraphLike, as_graph
 from firesteel.kernels.graphs.louvain import inside
 
@@ -82,6 +82,7 @@ def community_profile(
 
 
 def _measured(graph: NativeGraph, communities: DataFrame) -> tuple[Groups, Ties]:
+    require_table("communities", communities)
     others = [name for name in communities.columns if name != "id"]
     if len(others) != 1 and "community" not in others:
         raise UsageError(

@@ -18,7 +18,7 @@ from firesteel.errors import DataError, UsageError
 from firesteel.graph.lookups import groups_of
 from firesteel.graph.native import NativeGraph
 from firesteel.graph.neighbourhoods import Shards, all_edges
-from firesteel.graph.options import require_whole
+from firesteel.graph.options import require_table, require_whole
 from firesteel.graph.outcome import Convergence, noted
 from firesteel.graph.prepared import GraphLike, as_graph
 from firesteel.graph.programs import iterate, warn_if_unsettled
@@ -39,6 +39,7 @@ def predict_labels(
     `confidence` is the label's probability. Both are null where no path leads to a known label.
     Direction is ignored. A vertex has settled when its probabilities move by at most `tol` in all.
     """
+    require_table("known", known)
     require_whole("max_iter", 1 if max_iter is None else max_iter)
     if not 0 < tol < 1:
         raise UsageError(f"tol must be above 0 and below 1, not {tol!r}.")

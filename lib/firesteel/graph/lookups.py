@@ -29,6 +29,8 @@ class Groups(NamedTuple):
 
 
 def require_ids(option: str, ids: Collection[Any]) -> None:
+    if isinstance(ids, DataFrame):
+        raise UsageError(f"{option} takes a list of ids, not a DataFrame. Collect them first.")
     if isinstance(ids, str | bytes) or not isinstance(ids, Collection):
         raise UsageError(f"{option} takes a list of ids, such as [{ids!r}].")
     if not len(ids):

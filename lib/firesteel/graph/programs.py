@@ -12,9 +12,10 @@ from firesteel.errors import UsageError
 from firesteel.graph.lookups import rows_of
 from firesteel.graph.native import NativeGraph
 from firesteel.graph.neighbourhoods import Shards, all_edges, rounds
-from firesteel.graph.options import require_whole
+from firesteel.graph.options import require_table, require_whole
 from firesteel.graph.outcome import Convergence, noted
 from firesteel.graph.prepared import GraphLike, as_graph
+from firesteel.graph.shipping import shippable
 from firesteel.kernels.graphs.programs import VertexProgram, step
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,10 @@ def run_program(
     Every vertex runs in the first round, and afterwards only if a neighbour woke it. One that no
     edge reaches keeps its value. `convergence(result)` says whether all had settled by `max_iter`.
     """
+    if not isinstance(program, VertexProgram):
+        raise UsageError(f"program takes a VertexProgram, not a {type(program).__name__}.")
     require_whole("max_iter", max_iter)
+    program = shippable(program)
     names = ["value"] if start is None else _value_columns(start)
 
     def run(native: NativeGraph) -> DataFrame:
@@ -68,6 +72,7 @@ def warn_if_unsettled(what: str, outcome: Convergence) -> None:
 
 
 def _value_columns(start: DataFrame) -> list[str]:
+    require_table("start", start)
     require_columns(start, ["id"], "vertex column")
     fields = [field for field in start.schema if field.name != "id"]
     if not fields:
