@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 import firesteel as fs
 from firesteel.errors import DataError, NotNative, SetupError, UsageError
 from firesteel.graph import Counts, Graph, stock
+from firesteel.graph.source import checkpoint, release
 
 ENGINES = ["native", "graphframes"]
 
@@ -131,12 +132,20 @@ def test_counts_agree(untidy):
     assert all(native), "the graph should meet every rule"
 
 
-@pytest.mark.parametrize("personalize", [None, ["5"]])
-def test_converged_pagerank_agrees(spark, untidy, personalize):
-    before = cached_tables(spark)
-    options = {"damping": 0.3, "tol": 1e-5, "personalize": personalize}
+def test_a_released_checkpoint_leaves_the_executors(spark):
+    kept = spark.sparkContext._jsc.getPersistentRDDs
+    before, table = set(kept()), checkpoint(spark.range(3))
+    assert set(kept()) - before
 
-    results = assert_engines_agree(fs.graph.pagerank, untidy, 1e-5, **options)
+    release(table)
+
+    assert not set(kept()) - before
+
+
+def test_converged_pagerank_agrees(spark, untidy):
+    before = cached_tables(spark)
+
+    results = assert_engines_agree(fs.graph.pagerank, untidy, damping=0.3, tol=1e-3)
 
     assert all(fs.graph.convergence(ranks).converged for ranks in results)
     assert cached_tables(spark) == before
@@ -151,12 +160,15 @@ def test_default_pagerank_converges_on_graphframes_even_when_it_oscillates(edge_
     assert fs.graph.convergence(ranks).converged
 
 
-def test_without_sinks_every_round_of_pagerank_agrees(edge_frame):
-    with Graph(edge_frame([(1, 2), (1, 3), (2, 3), (3, 1)], "int", partitions=1)) as graph:
-        _, ranks = assert_engines_agree(fs.graph.pagerank, graph, max_iter=3, tol=0)
-        one_more = fs.graph.convergence(fs.graph.pagerank(graph, max_iter=4, tol=0))
+@pytest.mark.parametrize("options", [{}, {"directed": False, "personalize": {1: 3, 5: 1}}])
+def test_every_round_of_pagerank_agrees_with_weights_and_sinks(edge_frame, options):
+    rows = [(1, 2, 9.0), (1, 3, 1.0), (2, 2, 1.0), (2, 4, 2.0), (3, 1, 0.0), (5, None, 1.0)]
 
-    assert fs.graph.convergence(ranks) == (False, 3, pytest.approx(one_more.change))
+    with Graph(edge_frame(rows, "int", weighted=True, partitions=1), weight="weight") as graph:
+        results = assert_engines_agree(fs.graph.pagerank, graph, max_iter=3, tol=0, **options)
+
+    native, graphframes = map(fs.graph.convergence, results)
+    assert graphframes == (False, 3, pytest.approx(native.change))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -214,18 +226,14 @@ def test_a_graph_over_the_budget_is_handed_over(edge_frame, by_id, set_budget, c
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"weight": "weight"}, "cannot use weight"),
-        ({"personalize": [1, 2]}, "cannot personalize"),
-        ({"tol": 0, "max_iter": 300}, "Lower max_iter"),
-    ],
+    ("algorithm", "options"),
+    [(fs.graph.label_propagation, {"weight": "weight"}), (fs.graph.triangles, {"directed": True})],
 )
-def test_what_graphframes_cannot_do_names_the_setting(edge_frame, options, message):
+def test_what_graphframes_cannot_do_names_the_setting(edge_frame, algorithm, options):
     edges = edge_frame([(1, 2, 1.0)], "int", weighted=True)
 
-    with pytest.raises(UsageError, match=rf"{message}.*spark\.firesteel\.memory"):
-        fs.graph.pagerank(edges, engine="graphframes", **options)
+    with pytest.raises(UsageError, match=r"Leave .*spark\.firesteel\.memory"):
+        algorithm(edges, engine="graphframes", **options)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -9,7 +9,7 @@ import pytest
 import firesteel as fs
 from firesteel.engine.workspace import Workspace
 from firesteel.errors import DataError, UsageError
-from firesteel.graph import Graph
+from firesteel.graph import Graph, VertexProgram
 
 ASCENDING_IDS = {
     "long": [-(2**63), 2**53, 2**53 + 1],
@@ -124,6 +124,11 @@ def test_a_wrong_option_is_named(cycle, options, message):
         fs.graph.pagerank(cycle, **options)
 
 
+def test_weights_too_small_to_divide_by_are_refused(cycle):
+    with pytest.raises(DataError, match="Rescale"):
+        fs.graph.pagerank(cycle.selectExpr("*", "exp(-720) w"), weight="w")
+
+
 def test_personalizing_on_a_stranger_is_refused(cycle):
     with pytest.raises(DataError, match="names 9, which is not a vertex"):
         fs.graph.pagerank(cycle, personalize=[1, 9])
@@ -139,6 +144,14 @@ def test_personalizing_on_a_stranger_is_refused(cycle):
         (lambda df: Graph(pd.DataFrame()), "not a pandas"),
         (lambda df: fs.graph.pagerank(Graph(df), weight="src"), "made with weight=None"),
         (lambda df: fs.graph.degrees(df.selectExpr("map(1, 1) src", "map(1, 2) dst")), "compared"),
+        (lambda df: Graph(df, vertices=pd.DataFrame({"id": [1]})), "vertices takes a Spark"),
+        (lambda df: fs.graph.predict_labels(df, {1: "a"}), "known takes a Spark"),
+        (lambda df: fs.graph.hops(df, df), "not a DataFrame"),
+        (lambda df: fs.graph.run_program(df, max), "takes a VertexProgram"),
+        (
+            lambda df: fs.graph.run_program(df, VertexProgram(combine="sum", apply=df.join)),
+            "apply cannot be sent",
+        ),
         (fs.graph.convergence, "needs the pagerank column"),
         (lambda df: fs.graph.hops(df, 1), r"list of ids, such as \[1\]"),
         (lambda df: fs.graph.shortest_paths(df, [1]), "use hops"),

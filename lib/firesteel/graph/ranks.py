@@ -4,30 +4,23 @@ import logging
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from firesteel.errors import UsageError
+from firesteel.errors import DataError, UsageError
 from firesteel.graph.native import Mailbox, NativeGraph
 from firesteel.graph.options import require_not_negative, require_whole
 from firesteel.graph.outcome import Convergence, noted
 from firesteel.graph.prepared import Engine, GraphLike, as_graph
 from firesteel.graph.restarts import Favoured, shares_by_id, shares_by_number
-from firesteel.graph.source import checkpoint
-from firesteel.graph.stock import StockGraph, refusal
+from firesteel.graph.source import checkpoint, release
+from firesteel.graph.stock import StockGraph
 from firesteel.kernels.graphs import messages
 
-if TYPE_CHECKING:
-    from graphframes import GraphFrame
-
 log = logging.getLogger(__name__)
-
-# GraphX never cuts its lineage, and a stack overflow in a local session ends the JVM.
-_MOST_GRAPHFRAMES_ROUNDS = 150
-
 
 _NOTHING_TO_RANK = Convergence(converged=True, rounds=0, change=0.0)
 
@@ -90,6 +83,11 @@ def _power_iteration(
     restart[list(favoured)] = list(favoured.values())
     gather = edges.gather if walk.directed else partial(edges.gather, messages.both_ways)
     leaving = gather(messages.out_weights)
+    if np.any(np.isinf(leaving) | ((leaving > 0) & (leaving < np.finfo(float).tiny))):
+        raise DataError(
+            "The weights of a vertex's edges sum to under 1e-307 or over 1e308, which is beyond "
+            "the range of PageRank's arithmetic. Rescale or round them."
+        )
     share = np.divide(walk.damping, leaving, out=np.zeros(edges.size), where=leaving > 0)
 
     ranks, rounds, change = restart, 0, math.inf
@@ -113,53 +111,58 @@ def _native(
 def _graphframes(
     graph: StockGraph, walk: _Walk, favoured: dict[Any, float]
 ) -> tuple[DataFrame, Convergence]:
-    # GraphFrames' own `tol` is per vertex and has no limit on rounds, so run rounds that suffice.
-    rounds = min(walk.max_iter, _rounds_that_suffice(walk))
-    _refuse_what_graphframes_lacks(graph, favoured, rounds)
-    start = next(iter(shares_by_number(graph, favoured)), None)
+    """The same rounds as joins. GraphFrames' own would give another answer, or none.
+
+    It ignores weights, restarts at one vertex at most, returns the sinks' rank only at the end,
+    and overflows the JVM's stack after some 300 rounds.
+    """
+    by_number = shares_by_number(graph, favoured)
     if graph.vertices.isEmpty():
         return graph.frame(graph.vertices.withColumn("pagerank", F.lit(0.0))), _NOTHING_TO_RANK
-    walked = graph.with_edges(graph.edges_for(walk.directed))
-    ranked = walked.pageRank(1.0 - walk.damping, sourceId=start, maxIter=int(rounds))
-    scores = checkpoint(ranked.vertices)
-    ranked.unpersist()
-    [(total, size)] = scores.agg(F.sum("pagerank"), F.count("*")).collect()
-    ranks = scores.select("id", (F.col("pagerank") / total).alias("pagerank"))
-    restart = F.lit(1 / size) if start is None else (F.col("id") == start).cast("double")
-    change = _next_change(walked, ranks.withColumn("restart", restart), walk.damping)
-    return graph.frame(ranks), Convergence(change <= walk.tol, int(rounds), change)
+    edges = graph.edges_for(walk.directed)
+    if not graph.source.weighted:
+        edges = edges.withColumn("weight", F.lit(1.0))
+
+    state = checkpoint(_first_state(graph.vertices, edges, by_number))
+    (_, following), rounds, change = _totals(state), 0, math.inf
+    while rounds < walk.max_iter and change > walk.tol:
+        previous, state = state, checkpoint(_next_state(state, edges, walk.damping, following))
+        release(previous)
+        rounds, (change, following) = rounds + 1, _totals(state)
+    ranks = graph.frame(state.select("id", "pagerank"))
+    release(state)
+    return ranks, Convergence(change <= walk.tol, rounds, change)
 
 
-def _rounds_that_suffice(walk: _Walk) -> float:
-    """Each round shrinks the change by `damping`: from 2, or 4 once the ranks are rescaled."""
-    if not walk.tol:
-        return math.inf
-    if not walk.damping or walk.tol >= 4:
-        return 1
-    return math.floor(math.log(walk.tol / 4, walk.damping)) + 1
-
-
-def _next_change(graph: "GraphFrame", ranks: DataFrame, damping: float) -> float:
-    """How far one more round would move `ranks`, which GraphFrames does not say."""
-    senders = ranks.join(graph.outDegrees, "id", "inner")
-    [[following]] = senders.agg(F.coalesce(F.sum("pagerank") * damping, F.lit(0.0))).collect()
-    sent = senders.select(F.col("id").alias("src"), F.expr("pagerank / outDegree").alias("sent"))
-    arrived = graph.edges.join(sent, "src", "inner").groupBy(F.col("dst").alias("id"))
-    both = ranks.join(arrived.agg(F.sum("sent").alias("arrived")), "id", "left")
-    updated = damping * F.coalesce("arrived", F.lit(0.0)) + (1 - following) * F.col("restart")
-    [[change]] = both.agg(F.sum(F.abs(updated - F.col("pagerank")))).collect()
-    return change
-
-
-def _refuse_what_graphframes_lacks(
-    graph: StockGraph, favoured: dict[Any, float], rounds: float
-) -> None:
-    if graph.source.weighted:
-        lack = "cannot use weight. Leave that out"
-    elif len(favoured) > 1:
-        lack = "cannot personalize on several vertices. Name just one"
-    elif rounds > _MOST_GRAPHFRAMES_ROUNDS:
-        lack = f"is not safe beyond {_MOST_GRAPHFRAMES_ROUNDS} rounds. Lower max_iter to that"
+def _first_state(vertices: DataFrame, edges: DataFrame, favoured: dict[int, float]) -> DataFrame:
+    """`leaving` is the weight of a vertex's edges out, and null for a sink."""
+    if favoured:
+        shares = vertices.sparkSession.createDataFrame(favoured.items(), "id long, restart double")
+        restarts = vertices.join(F.broadcast(shares), "id", "left").fillna({"restart": 0.0})
     else:
-        return
-    raise refusal(f"PageRank {lack}")
+        restarts = vertices.withColumn("restart", F.lit(1 / vertices.count()))
+    leaving = edges.where("weight > 0").groupBy(F.col("src").alias("id"))
+    state = restarts.join(leaving.agg(F.sum("weight").alias("leaving")), "id", "left")
+    return state.selectExpr("*", "restart AS pagerank", "restart AS previous")
+
+
+def _next_state(state: DataFrame, edges: DataFrame, damping: float, following: float) -> DataFrame:
+    senders = edges.join(state.selectExpr("id AS src", "pagerank", "leaving"), "src", "inner")
+    sent = senders.selectExpr("dst AS id", "pagerank * (weight / leaving) AS sent")
+    # A second join would square Spark's estimate of the size each round, until planning stalls.
+    both = state.unionByName(sent, allowMissingColumns=True)
+    arrived = F.coalesce(F.sum("sent"), F.lit(0.0))
+    return both.groupBy("id").agg(
+        F.sum("restart").alias("restart"),
+        F.sum("leaving").alias("leaving"),
+        (damping * arrived + (1 - damping * following) * F.sum("restart")).alias("pagerank"),
+        F.sum("pagerank").alias("previous"),
+    )
+
+
+def _totals(state: DataFrame) -> tuple[float, float]:
+    """How far the last round moved the ranks, and the rank that is not in a sink."""
+    [(change, following)] = state.selectExpr(
+        "sum(abs(pagerank - previous))", "sum(if(leaving IS NULL, 0D, pagerank))"
+    ).collect()
+    return change, following

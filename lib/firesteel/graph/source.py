@@ -10,6 +10,7 @@ from pyspark.sql import types as T
 
 from firesteel.engine.columns import column, require_columns
 from firesteel.errors import UsageError
+from firesteel.graph.options import require_table
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Source:
         require_columns(edges, [dst], "destination column")
         id_types = {name: edges.schema[name].dataType for name in (src, dst)}
         if vertices is not None:
+            require_table("vertices", vertices)
             require_columns(vertices, ["id"], "vertex column")
             id_types["vertices.id"] = vertices.schema["id"].dataType
         id_type = common_type(id_types)
@@ -88,6 +90,18 @@ class Source:
 def checkpoint(df: DataFrame) -> DataFrame:
     """Compute `df` now and keep it: in the session's checkpoint folder, or on the executors."""
     return df.checkpoint() if has_checkpoint_folder(df) else df.localCheckpoint()
+
+
+def release(checkpointed: DataFrame) -> None:
+    """Delete what `checkpoint` kept. Nothing may read it afterwards."""
+    context = checkpointed.sparkSession.sparkContext
+    rdd = checkpointed._jdf.queryExecution().analyzed().rdd()
+    if (folder := rdd.getCheckpointFile()).isDefined():
+        assert context._jvm is not None
+        path = context._jvm.org.apache.hadoop.fs.Path(folder.get())
+        path.getFileSystem(context._jsc.hadoopConfiguration()).delete(path, True)
+    else:
+        context._jsc.sc().unpersistRDD(rdd.id(), False)  # the RDD's own method logs a warning
 
 
 def has_checkpoint_folder(df: DataFrame) -> bool:
