@@ -4,9 +4,11 @@ import igraph
 import numpy as np
 import pandas as pd
 import pytest
+from graphframes import GraphFrame
 
 import firesteel as fs
 from firesteel.analyses.graph import analyse_graph
+from firesteel.analyses.graphs.naming import graph_of
 from firesteel.errors import DataError, UsageError
 
 SNAP = {
@@ -149,6 +151,24 @@ def test_the_ends_default_to_the_columns_without_another_role(spark):
 
     assert [vertex["id"] for vertex in top] == ["b", "c", "7"]
     assert top[0]["pagerank"] > 1.5 * top[1]["pagerank"]
+
+
+@pytest.mark.parametrize(
+    "names", [("id", "dst", "src"), ("Id", "Target", "Source"), ("n", "to", "from")]
+)
+def test_ends_and_ids_are_found_by_their_usual_names(spark, names):
+    edges = spark.sql("SELECT 9, 2, 1").toDF(*names)
+
+    graph = graph_of(edges, None, None, None, spark.sql("SELECT 'cy' name, 3 ID"))
+
+    assert {row.id for row in graph.source.ids().collect()} == {1, 2, 3}
+    assert (graph.src, graph.dst) == (names[2], names[1])
+
+
+def test_a_graphframe_brings_its_vertices(spark):
+    frame = GraphFrame(spark.range(4), spark.sql("SELECT 'likes' kind, 1 src, 2 dst"))
+
+    assert graph_of(frame, None, None, None, None).source.ids().count() == 4
 
 
 def test_data_that_is_no_graph_is_refused(spark):

@@ -31,8 +31,10 @@ def graph(
 
     Args:
         input: The edges, as a file, folder, glob or URI.
-        src: The column where each edge starts. Without this, the first.
-        dst: The column where each edge ends. Without this, the second.
+        src: The column where each edge starts. Without this, `src`, `source` or `from` if its
+            partner is there too, or else the first.
+        dst: The column where each edge ends. Without this, `dst`, `target` or `to`, or else the
+            second.
         weight: A column of edge weights: strengths for PageRank, communities and labels, and
             lengths for the distance from `source`.
         vertices: A table of vertices, with their ids in `id` or else in its first column.

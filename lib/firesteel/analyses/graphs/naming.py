@@ -1,6 +1,7 @@
 """Which columns and vertices a user means."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -11,6 +12,8 @@ from firesteel.engine.columns import column, require_columns
 from firesteel.errors import DataError, UsageError
 from firesteel.graph import Graph
 
+_USUAL_ENDS = (("src", "dst"), ("source", "target"), ("from", "to"))
+
 
 def graph_of(
     edges: DataFrame,
@@ -19,13 +22,17 @@ def graph_of(
     weight: str | None,
     vertices: DataFrame | None,
 ) -> Graph:
+    if not isinstance(edges, DataFrame | str | PathLike):
+        given = Graph(edges, vertices=vertices)
+        edges, vertices = given.edges, given.vertices
     src, dst = _ends(edges, src, dst, weight)
     require_columns(edges, [src], "source column")
     require_columns(edges, [dst], "destination column")
     types = [edges.schema[end].dataType for end in (src, dst)]
     if vertices is not None:
         if "id" not in vertices.columns:
-            vertices = vertices.withColumn("id", column(vertices.columns[0]))
+            ids = _called("id", vertices.columns) or vertices.columns[0]
+            vertices = vertices.withColumn("id", column(ids))
         types.append(vertices.schema["id"].dataType)
     # A reader makes numbers of a column whose ids all happen to be digits.
     if StringType() in types and any(isinstance(each, IntegralType) for each in types):
@@ -58,7 +65,15 @@ def _ends(edges: DataFrame, src: str | None, dst: str | None, weight: str | None
         )
     if src is not None and src == dst:
         raise UsageError(f"src and dst are both {src!r}. Name a column for each end of the edges.")
+    for start, end in _USUAL_ENDS:
+        named = src or _called(start, spare), dst or _called(end, spare)
+        if named[0] and named[1]:
+            return [named[0], named[1]]
     return [spare.pop(0) if end is None else end for end in (src, dst)]
+
+
+def _called(wanted: str, names: list[str]) -> str | None:
+    return next((name for name in names if name.casefold() == wanted), None)
 
 
 def _as_text(table: DataFrame, *names: str) -> DataFrame:
