@@ -106,3 +106,10 @@ def test_dedupe_adds_entities(firesteel):
     firesteel("dedupe buyers.csv --match name --out out")
     assert pd.read_parquet("out/data").entity.tolist() == [1, 1, 3]
     assert summary()["metrics"].items() >= {"rows": 3, "entities": 2}.items()
+
+
+def test_rows_are_ordered_by_the_type_that_a_rule_gives(firesteel):
+    Path("edits.csv").write_text("id,edit\n1,9\n1,10\n1,draft\n")
+    Path("checks.yaml").write_text("rules: [{column: edit, type: int}]")
+    firesteel("etl edits.csv --unique id --order 'edit desc' --rules checks.yaml --out out")
+    assert pd.read_parquet("out/data").edit.tolist() == [10]

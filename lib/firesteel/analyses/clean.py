@@ -22,8 +22,12 @@ from firesteel.tables.values import fields_of, present
 _MOST_NAMED = 4
 
 
-def with_one_row_a_key(so_far: Result, key: Sequence[str], order: Sequence[str]) -> Result:
-    firsts, rest = firsts_and_rest(so_far.data, key, order)
+def with_one_row_a_key(
+    so_far: Result, key: Sequence[str], order: Sequence[str], rules: Rules
+) -> Result:
+    # One stray word makes a column text until the rules convert it, and "9" would be above "10".
+    types = {name: rule.type for rule in rules.rules for name in rule.column if rule.type}
+    firsts, rest = firsts_and_rest(so_far.data, key, order, types)
     count, named = rest.count(), " + ".join(key)
     if not count:
         return _noting(so_far, [{"column": named, "step": "repeat set aside", "rows": 0}], "")

@@ -115,7 +115,7 @@ def etl(
     counts = {"rows": data.count() if rows is None else rows, "rejected": unreadable}
     done = Result(job="etl", metrics=dict(counts), data=data)
     if unique:
-        done = clean.with_one_row_a_key(done, unique, order)
+        done = clean.with_one_row_a_key(done, unique, order, book)
     if rules or max_rejected:
         tables = {name: inputs.table(source) for name, source in table.items()}
         book = Rules(rules=book.rules, max_rejected=max_rejected or book.max_rejected)

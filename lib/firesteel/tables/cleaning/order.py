@@ -1,20 +1,29 @@
 """An order of rows that the user states, and that does not depend on the partitioning."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from firesteel.errors import UsageError
+from firesteel.tables.cast import converted, parse_type
 from firesteel.tables.copies import fingerprint
 from firesteel.tables.values import fields_of, names_of, present
 
 _DIRECTED = re.compile(r"(.+?)[ :](asc|desc)", re.IGNORECASE | re.DOTALL)
 
 
-def ordering(df: DataFrame, order: str | Sequence[str], backwards: bool = False) -> list[Column]:
-    """For terms such as "day" or "day desc". Missing values come last, and content breaks ties."""
+def ordering(
+    df: DataFrame,
+    order: str | Sequence[str],
+    backwards: bool = False,
+    types: Mapping[str, str] | None = None,
+) -> list[Column]:
+    """For terms such as "day" or "day desc". Missing values come last, and content breaks ties.
+
+    A column in `types` is ordered as that type, and values that do not fit it count as missing.
+    """
     terms = []
     for term in names_of(order):
         directed = None if term in df.columns else _DIRECTED.fullmatch(term)
@@ -22,7 +31,9 @@ def ordering(df: DataFrame, order: str | Sequence[str], backwards: bool = False)
         [field] = fields_of(df, name, "order column")
         if "map<" in field.dataType.simpleString():
             raise UsageError(f"Rows cannot be ordered by {name!r}, which holds a map.")
-        terms.append((present(field), direction.lower() == "desc"))
+        kind = parse_type(types[name]) if types and name in types else field.dataType
+        value = present(field) if kind == field.dataType else converted(field, kind)
+        terms.append((value, direction.lower() == "desc"))
     if not terms:
         raise UsageError(
             'State an order, such as "day" or "updated desc". Rows have none of their own.'
