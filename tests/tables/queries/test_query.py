@@ -29,6 +29,16 @@ def test_a_null_in_the_list_does_not_rule_out_every_row(tables, condition):
     assert fs.sql(f"SELECT k FROM a WHERE {condition};", tables).collect() == [(2,)]
 
 
+def test_a_null_parameter_does_not_either(tables):
+    query = "SELECT k FROM a WHERE k NOT IN (:none, :one)"
+    assert fs.sql(query, tables, {"none": None, "one": 1}).collect() == [(2,)]
+
+
+def test_exploding_a_lone_value_names_the_option_for_xml(tables):
+    with pytest.raises(UsageError, match="`lists`"):
+        fs.sql("SELECT explode(k) FROM codes", tables)
+
+
 def test_as_written_keeps_the_standard(tables):
     assert not fs.sql("SELECT k FROM a WHERE k NOT IN (1, null)", tables, as_written=True).count()
 

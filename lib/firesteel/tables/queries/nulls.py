@@ -1,5 +1,6 @@
 """Making NOT IN mean what it says. In standard SQL, one null on its right rules out every row."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from firesteel.tables.queries.tokens import Token, tokens
@@ -44,16 +45,16 @@ class _Bracket:
             self.under_not = token.word == "NOT" and previous != "IS"
 
 
-def with_nulls_ignored(query: str) -> str:
+def with_nulls_ignored(query: str, null_params: Collection[str] = ()) -> str:
     """`query`, with the nulls taken out of the subquery or list of each IN that is negated."""
     pieces, position = [], 0
-    for start, end, text in sorted(_edits(list(tokens(query)))):
+    for start, end, text in sorted(_edits(list(tokens(query)), null_params)):
         pieces += [query[position:start], text]
         position = end
     return "".join([*pieces, query[position:]])
 
 
-def _edits(found: list[Token]) -> list[Edit]:
+def _edits(found: list[Token], null_params: Collection[str]) -> list[Edit]:
     edits: list[Edit] = []
     brackets = [_Bracket(Token("", 0, 0))]
     widths: dict[int, int] = {}  # of the row of values that each closing bracket ends
@@ -63,7 +64,7 @@ def _edits(found: list[Token]) -> list[Edit]:
         if token.text == ")" and len(brackets) > 1:
             widths[at] = brackets.pop().width
             brackets[-1].wraps_query = inner.is_query
-            edits += _mended(inner, token) if inner.left_width else []
+            edits += _mended(inner, token, null_params) if inner.left_width else []
             continue
         inner.take(token, previous)
         if token.text == "(":
@@ -75,7 +76,7 @@ def _edits(found: list[Token]) -> list[Edit]:
     return edits
 
 
-def _mended(bracket: _Bracket, closing: Token) -> list[Edit]:
+def _mended(bracket: _Bracket, closing: Token, null_params: Collection[str]) -> list[Edit]:
     if bracket.is_query:
         names = [f"listed{at}" for at in range(bracket.left_width)]
         known = " AND ".join(f"{name} IS NOT NULL" for name in names)
@@ -83,7 +84,7 @@ def _mended(bracket: _Bracket, closing: Token) -> list[Edit]:
             (bracket.opening.start, bracket.opening.end, "(SELECT * FROM ("),
             (closing.start, closing.end, f") AS listed({', '.join(names)}) WHERE {known})"),
         ]
-    nulls = [[token.word for token in item] == ["NULL"] for item in bracket.items]
+    nulls = [_is_null(item, null_params) for item in bracket.items]
     if all(nulls):
         return []
     # Each null goes with the comma on the side of the first real value.
@@ -92,5 +93,11 @@ def _mended(bracket: _Bracket, closing: Token) -> list[Edit]:
         (token.start, token.end, "")
         for at, item in enumerate(bracket.items)
         if nulls[at]
-        for token in (item[0], bracket.commas[at - (at > first)])
+        for token in (*item, bracket.commas[at - (at > first)])
     ]
+
+
+def _is_null(item: list[Token], null_params: Collection[str]) -> bool:
+    if len(item) == 2 and item[0].text == ":":
+        return item[1].text.strip("`") in null_params
+    return [token.word for token in item] == ["NULL"]

@@ -44,7 +44,9 @@ def sql(
                 table.createTempView(quoted(name))
                 # The public `dropTempView` would also drop the caller's table from the cache.
                 views.callback(spark._jsparkSession.sessionState().catalog().dropTempView, name)
-            result = spark.sql(query if as_written else with_nulls_ignored(query), params or None)
+            nulls = [name for name, value in params.items() if value is None]
+            text = query if as_written else with_nulls_ignored(query, nulls)
+            result = spark.sql(text, params or None)
         except AnalysisException as error:
             raise UsageError(_explained(spark_cause(error), list(tables))) from None
     if not as_written:
@@ -77,6 +79,8 @@ def _require_query(spark: SparkSession, query: str) -> None:
 def _explained(cause: str, tables: list[str]) -> str:
     if "UNBOUND_SQL_PARAMETER" in cause:
         return f"{cause.partition(' Please')[0]} Give it with --param NAME=VALUE."
+    if "UNEXPECTED_INPUT_TYPE" in cause and '("ARRAY" or "MAP")' in cause:
+        return f"{cause}. If it is an XML element that may repeat, name it in the option `lists`."
     if "TABLE_OR_VIEW_NOT_FOUND" not in cause:
         return cause
     given = f"The tables given are {', '.join(tables)}." if tables else "No table was given."
