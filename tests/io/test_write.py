@@ -1,4 +1,7 @@
 import csv
+import signal
+import subprocess
+import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -140,3 +143,40 @@ def test_one_named_file_replaces_the_old_one_only_when_it_is_whole(spark, make, 
     fs.write(spark.range(0, 4, 1, 2), tmp_path / "t.parquet", one_file=True)
     assert fs.read(tmp_path / "t.parquet").collect() == [(0,), (1,), (2,), (3,)]
     assert sorted(child.name for child in tmp_path.iterdir()) == ["t.csv", "t.parquet"]
+
+
+@pytest.mark.parametrize("partition_by", [None, "day"])
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_empty_table_reads_back_with_its_columns(spark, tmp_path, format, partition_by):
+    empty = spark.sql("SELECT 1 AS n, '01' AS day WHERE false")
+
+    fs.write(empty, tmp_path / "t", format, partition_by=partition_by)
+
+    assert_df_equality(fs.read(tmp_path / "t"), empty, ignore_nullable=True)
+
+
+KILLED_WHILE_WRITING = """
+import os, signal, sys
+import firesteel as fs
+
+def die_at_the_last_row(batches):
+    for batch in batches:
+        if batch["n"][0].as_py() == 9:
+            os.killpg(group, signal.SIGKILL)
+        yield batch
+
+group = os.getpgrp()
+rows = fs.session({"spark.master": "local[1]"}).range(0, 10, 1, 10).toDF("n")
+fs.write(rows.mapInArrow(die_at_the_last_row, rows.schema), sys.argv[1])
+"""
+
+
+@pytest.mark.slow
+def test_a_kill_while_writing_leaves_the_old_data_whole(spark, tmp_path):
+    fs.write(spark.range(3).toDF("n"), tmp_path / "t")
+
+    command = [sys.executable, "-c", KILLED_WHILE_WRITING, tmp_path / "t"]
+    assert subprocess.run(command, start_new_session=True).returncode == -signal.SIGKILL
+
+    assert list(tmp_path.glob(".t.staged-*/**/part-*"))
+    assert numbers(spark, tmp_path / "t") == [0, 1, 2]

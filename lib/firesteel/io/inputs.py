@@ -22,6 +22,11 @@ _BOOKKEEPING = (MANIFEST, "_SUCCESS", "_metadata", "_common_metadata", "_committ
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
+class NoRows(DataError):
+    def __init__(self, name: str):
+        super().__init__(f"{name} has no rows.")
+
+
 class Source(NamedTuple):
     """A table, its number of rows, and what was decided or skipped in reading it.
 
@@ -86,16 +91,16 @@ def find_inputs(paths: Sequence[Location]) -> Inputs:
     roots = [_data_of(root) for path in paths for root in _roots(path, skipped)]
     files = {file.path: file for root in roots for file in _files(root, {}, skipped)}
     inputs.files = [file for file in files.values() if file.size]
-    if not inputs.files:
+    if len(roots) == 1 and roots[0].is_folder:
+        inputs.folder = roots[0].path
+        if all(path.rpartition("/")[2].startswith("part-") for path in files):
+            inputs.manifest = Manifest.load(inputs.folder)
+    if not inputs.files and not inputs.manifest:
         but_for_hidden = f", but for hidden files such as {skipped[0]}" if skipped else ""
         raise DataError(f"{inputs.name} is empty{but_for_hidden}.")
     if skipped:
         more = f" and {len(skipped) - 1:,} more" if len(skipped) > 1 else ""
         inputs.notes.append(f"Skipped the hidden {skipped[0]}{more}. Name a file to read it.")
-    if len(roots) == 1 and roots[0].is_folder:
-        inputs.folder = roots[0].path
-        if all(path.rpartition("/")[2].startswith("part-") for path in files):
-            inputs.manifest = Manifest.load(inputs.folder)
     return inputs
 
 

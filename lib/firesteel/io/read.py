@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pyspark.sql import DataFrame
 
 from firesteel.engine.columns import column
+from firesteel.engine.session import session
 from firesteel.errors import DataError, UsageError, suggest
 from firesteel.io import formulas, storage
 from firesteel.io.addresses import is_external, masked, split_part
@@ -17,7 +18,7 @@ from firesteel.io.casting import retyped
 from firesteel.io.catalog import COMMON_OPTIONS, FORMATS, ORIGINS, Format, Origin
 from firesteel.io.flattening import flattened
 from firesteel.io.formats.log_parser import log_format
-from firesteel.io.inputs import InputFile, Inputs, find_inputs
+from firesteel.io.inputs import InputFile, Inputs, NoRows, find_inputs
 from firesteel.io.inputs import Source as Source
 from firesteel.io.options import ReadOptions
 from firesteel.io.schemas import conformed, declarable, load_schema, save_schema, typed_paths
@@ -141,10 +142,14 @@ def _find(path: Location | Sequence[Location], options: ReadOptions) -> _Found:
 
 
 def _read_files(inputs: Inputs, format: Format, options: ReadOptions) -> Source:
-    source: Source = resolve_name(format.reader)(inputs, options)
+    try:
+        if not inputs.files or (source := resolve_name(format.reader)(inputs, options)).rows == 0:
+            raise NoRows(inputs.name)
+    except NoRows:
+        if not inputs.manifest:
+            raise
+        return Source(session().createDataFrame([], inputs.manifest.schema), 0, inputs.notes)
     data = source.data
-    if source.rows == 0:
-        raise DataError(f"{inputs.name} has no rows.")
     if inputs.manifest and inputs.manifest.guards_formulas:
         data = formulas.unguarded(data, spare=inputs.manifest.partition_by)
     if inputs.manifest and inputs.manifest.partition_by:
@@ -155,6 +160,8 @@ def _read_files(inputs: Inputs, format: Format, options: ReadOptions) -> Source:
 def _format_of(inputs: Inputs) -> Format:
     if inputs.manifest and (written := inputs.manifest.format) not in _BY_NAME:
         raise UsageError(f"{inputs.name} was written as {written}. Set `format` to that.")
+    if inputs.manifest and not inputs.files:
+        return _BY_NAME[inputs.manifest.format]
     examples = {file.ending: file for file in reversed(inputs.files)}
     formats = {_format_of_file(file): file.path for file in examples.values()}
     if len(formats) > 1:

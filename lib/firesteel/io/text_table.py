@@ -19,7 +19,7 @@ from firesteel.io.columns import Columns, Planner
 from firesteel.io.inference.choice import Judge
 from firesteel.io.inference.shapes import Shape, absorb_fields
 from firesteel.io.inference.values import TooManyFields
-from firesteel.io.inputs import Inputs, Source, local_path
+from firesteel.io.inputs import Inputs, NoRows, Source, local_path
 from firesteel.io.local_scan import LocalScan, can_open
 from firesteel.io.options import ReadOptions
 from firesteel.io.parsing import TOO_WIDE, Parsed, TextFile
@@ -80,7 +80,7 @@ class _Surveyed:
             if split.first_reject:
                 fault = split.first_reject.moved(self._lines_before(key))._replace(stops=True)
                 raise DataError(f"Every row is bad. {fault.message(self.files[key[0]].path)}")
-        raise DataError(f"{name} has no rows.")
+        raise NoRows(name)
 
     def batches(self, columns: Columns, splits: Splits) -> Iterator[pa.RecordBatch]:
         for key, chunks in splits:

@@ -11,7 +11,7 @@ from firesteel.io.heads import Head, read_head
 from firesteel.io.inference.choice import Judge
 from firesteel.io.inference.shapes import distinct_names
 from firesteel.io.inference.values import MOST_FIELDS
-from firesteel.io.inputs import Inputs, Source
+from firesteel.io.inputs import Inputs, NoRows, Source
 from firesteel.io.manifest import Manifest
 from firesteel.io.options import ReadOptions
 from firesteel.io.parsing import TOO_WIDE, count_lines
@@ -29,7 +29,7 @@ def read_delimited(inputs: Inputs, options: ReadOptions) -> Source:
         return _read_written(inputs, inputs.manifest, options)
     laid_out = list(_layouts(inputs, options))
     if not laid_out:
-        raise DataError(f"{inputs.name} has no rows.")
+        raise NoRows(inputs.name)
     try:
         return _read(inputs, laid_out, options)
     except QuoteError:
