@@ -115,7 +115,7 @@ def _save(out: Path, name: str, record: dict[str, Any]) -> None:
             package: version(package) for package in ("pyspark", "graphframes-py", "numpy", "numba")
         },
     }
-    results["workloads"][name] = record
+    results["workloads"][name if record["scale"] == 1 else f"{name}@{record['scale']:g}"] = record
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(json.dumps(results, indent=1) + "\n")
 

@@ -13,7 +13,12 @@ def with_tables(page: str, results: dict[str, Any]) -> str:
 
     def fill(mark: re.Match[str]) -> str:
         records = results["workloads"]
-        rows = [_row(name, records[name]) for name in _names(mark[2]) if name in records]
+        rows = [
+            _row(name, record)
+            for name in _names(mark[2])
+            for key, record in records.items()
+            if key.partition("@")[0] == name
+        ]
         columns = [column for column in rows[0] if any(row[column] for row in rows)]
         lines = [columns, ["---"] * len(columns), *([row[c] for c in columns] for row in rows)]
         return mark[1] + "".join(f"| {' | '.join(line)} |\n" for line in lines) + mark[3]

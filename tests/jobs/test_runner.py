@@ -208,7 +208,8 @@ def test_an_unforeseen_failure_names_a_log_that_holds_the_traceback(firesteel, m
 
 def test_a_summary_holds_no_nan_and_no_credentials(firesteel, monkeypatch):
     def measure(df, *_, **__):
-        details = {"clusters": [], "candidates": []}
+        projection = {"points": [], "explained": [1, 0]}
+        details = {"clusters": [], "candidates": [], "axes": [], "projection": projection}
         return Result(job="cluster", metrics={"inertia": float("nan")}, data=df, details=details)
 
     monkeypatch.setattr(fs, "cluster", measure, raising=False)
