@@ -65,7 +65,7 @@ def test_the_shortcuts_for_large_data_reach_scikit_learns_objective(
     frame, monkeypatch, width, density
 ):
     monkeypatch.setattr("firesteel.ml.linear_classifier._CHEAP_BYTES", 0)
-    monkeypatch.setattr("firesteel.ml.solvers.linear._WORTH_HALVING", 0)
+    monkeypatch.setattr("firesteel.ml.solvers.linear.WORTH_HALVING", 0)
     x, labels, _ = problem(2, rows=600, width=width, density=density)
     x /= np.geomspace(0.1, 30, width)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from firesteel.errors import UsageError, suggest
+from firesteel.errors import require_choice
 from firesteel.graph.native import NativeGraph
 from firesteel.graph.prepared import Engine, GraphLike, as_graph
 from firesteel.graph.stock import StockGraph
@@ -38,8 +38,7 @@ def degree_distribution(
     """The number of vertices of each degree, and the power law that fits its tail best."""
     from firesteel.kernels.power_law import fit_power_law  # the executors need not load SciPy
 
-    if kind not in _KINDS:
-        raise UsageError(f"There is no kind of degree {kind!r}. {suggest(kind, _KINDS)}")
+    require_choice("kind of degree", kind, _KINDS)
     # A graph of E edges has at most 2√E different degrees.
     counted = degrees(graph, engine=engine).groupBy(kind).count().collect()
     vertices = {row[kind]: row["count"] for row in sorted(counted)}

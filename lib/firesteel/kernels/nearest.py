@@ -14,8 +14,8 @@ from firesteel.kernels.examples import Matrix
 from firesteel.kernels.jit import compiled, vectorised
 
 _SCORES_AT_ONCE = 48_000  # with their rows, these stay in a core's own cache
-_FLOAT32_ERROR = 2.0**-23
-_FLOAT32_FLOOR = 1e-30
+FLOAT32_ERROR = 2.0**-23
+FLOAT32_FLOOR = 1e-30
 
 
 def nearest(rows: Matrix, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -98,8 +98,8 @@ def _confirm(
             distance += (rows[i, j] - centers[best[i], j]) ** 2
         # (‖x‖ + ‖c‖)², about the origin, is at most this.
         magnitude = 2 * distance + 8 * reach**2
-        error = (width + 4) * _FLOAT32_ERROR * magnitude + _FLOAT32_FLOOR
-        if not (error < margins[i] and magnitude < 1 / _FLOAT32_FLOOR):
+        error = (width + 4) * FLOAT32_ERROR * magnitude + FLOAT32_FLOOR
+        if not (error < margins[i] and magnitude < 1 / FLOAT32_FLOOR):
             distance = np.inf
             for center in range(len(centers)):
                 candidate = 0.0

@@ -12,11 +12,9 @@ from scipy.sparse import csr_array
 from firesteel.kernels import lanes
 from firesteel.kernels.examples import Examples
 from firesteel.kernels.jit import vectorised
-from firesteel.kernels.nearest import among_sparse
+from firesteel.kernels.nearest import FLOAT32_ERROR, FLOAT32_FLOOR, among_sparse
 
 _ONE_CACHE_LINE = lanes.shape_of(lanes.STEP)
-_FLOAT32_ERROR = 2.0**-23
-_FLOAT32_FLOOR = 1e-30
 
 
 class Centers:
@@ -102,7 +100,7 @@ def _clear_winners(
         energy = 0.0
         for at in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
             energy += values[at] ** 2
-        error = 2 * (starts[i + 1] - starts[i] + 2) * _FLOAT32_ERROR * np.sqrt(energy)
+        error = 2 * (starts[i + 1] - starts[i] + 2) * FLOAT32_ERROR * np.sqrt(energy)
         winner, ceiling = 0, np.inf
         for center in range(len(norms)):
             highest = norms[center] - 2 * products[i, center] + error * lengths[center]
@@ -111,6 +109,6 @@ def _clear_winners(
         rivals = 0
         for center in range(len(norms)):
             lowest = norms[center] - 2 * products[i, center] - error * lengths[center]
-            rivals += not (np.isfinite(lowest) and lowest > ceiling + _FLOAT32_FLOOR)
+            rivals += not (np.isfinite(lowest) and lowest > ceiling + FLOAT32_FLOOR)
         best[i], energies[i] = winner if rivals == 1 and np.isfinite(ceiling) else -1, energy
     return best, energies

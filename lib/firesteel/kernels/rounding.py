@@ -5,14 +5,14 @@ import numpy as np
 from firesteel.kernels.examples import Examples
 from firesteel.kernels.jit import vectorised
 
-_WORTH_HALVING = 8 << 20
+WORTH_HALVING = 8 << 20
 _LEAST_RANGE = 0.01  # of a column's largest size; rounding is then under 1e-5 of its range
 _SMALLEST, _LARGEST = 1e-15, 1e15  # so that float32 holds their squares too
 
 
 def rounded_if_harmless(block: Examples) -> Examples:
     rows = block.features
-    if not isinstance(rows, np.ndarray) or rows.nbytes < _WORTH_HALVING:
+    if not isinstance(rows, np.ndarray) or rows.nbytes < WORTH_HALVING:
         return block
     single, lows, highs = _rounded(rows)
     sizes = np.maximum(-lows, highs)

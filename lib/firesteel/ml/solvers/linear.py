@@ -16,13 +16,13 @@ from firesteel.kernels import linear, quasi_newton
 from firesteel.kernels.curvature import Measuring
 from firesteel.kernels.examples import in_single_precision
 from firesteel.kernels.quasi_newton import Evaluation, Preconditioner
+from firesteel.kernels.rounding import WORTH_HALVING
 from firesteel.ml.solvers.columns import Columns, column_statistics
 
 # Up to here the whole curvature matrix costs less than the passes that it saves.
 _WIDEST_GRAM = 1024
 _CHEAP_GRAM = 128  # and up to here, so does measuring it at every step
 _FEWEST_MEASURED, _MEASURED_PER_FEATURE = 50_000, 30  # rows, for the curvature matrix
-_WORTH_HALVING = 8 << 20
 FLOAT32_TOL = 1e-7
 _LEAST_CURVATURE = 1e-6  # of the largest; float32's rounding lies below
 
@@ -50,7 +50,7 @@ def fit_linear(examples: Blocks, width: int, settings: Settings) -> LinearFit:
     # A wide model's many passes are bound by memory and traffic, and float32 halves both.
     single = (
         width > _WIDEST_GRAM
-        and examples.nbytes > _WORTH_HALVING
+        and examples.nbytes > WORTH_HALVING
         and settings.stopping.tol >= FLOAT32_TOL
         and not columns.far_from_zero[columns.deviations > 0].any()
     )
